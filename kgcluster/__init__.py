@@ -1,0 +1,1 @@
+"""Cluster documents by meaning, and show why."""

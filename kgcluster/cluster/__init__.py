@@ -1,0 +1,1 @@
+"""Matrices in, partitions out. Nothing here knows RDF or the parser."""

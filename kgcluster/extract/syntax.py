@@ -1,0 +1,66 @@
+"""A parsed text as plain lists, which annotators read far faster than spaCy's token objects."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+Slot = Literal["subject", "object", "recipient", "complement", "oblique"]
+
+
+@dataclass(slots=True)
+class Parse:
+    """Parallel lists with an item for each token. White space is no token.
+
+    `lemmas` are in lower case, `pos` is the universal tag and `tags` the pipeline's own. `deps` use the
+    English pipeline's labels whatever the language. A sentence's root is its own head. `starts` and `ends`
+    are character offsets in the document's text.
+    """
+
+    words: list[str]
+    lemmas: list[str]
+    pos: list[str]
+    tags: list[str]
+    deps: list[str]
+    heads: list[int]
+    children: list[list[int]]
+    starts: list[int]
+    ends: list[int]
+    sentences: list[range]
+
+
+class Link(NamedTuple):
+    """An argument of a clause, by its head token. Slots are those of the active voice.
+
+    A complement is a clause ("said that ...", "love to play"), and its token is that clause's verb.
+    """
+
+    token: int
+    slot: Slot
+    preposition: str | None = None
+
+
+@dataclass(slots=True)
+class Clause:
+    """A verb and its arguments. The lemma includes any particle ("take over")."""
+
+    verb: int
+    lemma: str
+    links: list[Link] = field(default_factory=list)
+    passive: bool = False
+    negated: bool = False
+    modality: str | None = None
+
+
+class Term(NamedTuple):
+    """Tokens `start` to `end` (exclusive) as a lexicon knows them: one word, or several ("crude oil")."""
+
+    start: int
+    end: int
+    lemma: str
+    senses: tuple[str, ...]
+
+
+class Role(NamedTuple):
+    """What an argument is to its verb: a FrameNet frame element and a VerbNet thematic role."""
+
+    element: str | None
+    thematic: str | None

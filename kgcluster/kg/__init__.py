@@ -1,0 +1,1 @@
+"""The RDF side: vocabulary, store, and everything that is written into it."""

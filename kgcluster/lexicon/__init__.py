@@ -1,0 +1,1 @@
+"""Lexicons, read from their makers' files into tables."""

@@ -1,0 +1,1 @@
+"""The packaged SPARQL, and the code that runs it."""
