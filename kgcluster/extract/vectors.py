@@ -1,0 +1,203 @@
+"""Dense vectors of texts. A text's vector depends on that text alone, never on its batch."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from importlib.metadata import distribution
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from kgcluster.errors import InputError, ResourceError, import_extra
+from kgcluster.resources import ENCODER, fetch
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+    from tokenizers import Tokenizer
+
+Vectors = NDArray[np.float32]
+
+# No tokenizer is handed more than this, so one huge text costs no more than a long one.
+_OPENING_CHARACTERS = 2_000
+_STATIC_CHARACTERS = 100_000
+
+
+class Encodes(Protocol):
+    """What a user's own encoder needs; a SentenceTransformer has it."""
+
+    def encode(self, texts: list[str], /) -> ArrayLike: ...
+
+
+class Encoder(Protocol):
+    """Cheap to make and to pickle. The model is loaded on first use, once a process."""
+
+    @property
+    def name(self) -> str:
+        """The key that its vectors are cached under."""
+
+    def prepare(self) -> None:
+        """Download what it needs."""
+
+    def encode(self, texts: Sequence[str], /) -> Vectors:
+        """Shape (texts, dimensions)."""
+
+
+def open_encoders(encoder: str | Encodes | None, language_code: str) -> dict[str, Encoder]:
+    """The dense views for a choice of encoder: "default", "none", a model's name or an object.
+
+    The packaged models know English alone, so in another language "default" gives no vectors.
+    """
+    if encoder is None or encoder == "none":
+        return {}
+    english = language_code == "en"
+    static: dict[str, Encoder] = {"static": StaticVectors()} if english else {}
+    if encoder == "default":
+        return {"encoder": MiniLM(), **static} if english else {}
+    if isinstance(encoder, str):
+        return {"encoder": NamedModel(encoder), **static}
+    if not callable(getattr(encoder, "encode", None)):
+        raise InputError(
+            f"The encoder {encoder!r} has no encode(texts) method. "
+            "Give 'default', 'none', the name of a sentence-transformers model, or an object that has one."
+        )
+    return {"encoder": OwnEncoder(encoder), **static}
+
+
+@dataclass(frozen=True)
+class MiniLM:
+    """all-MiniLM-L6-v2 in 8 bits, over the opening `tokens` of a text."""
+
+    tokens: int = 64
+
+    @property
+    def name(self) -> str:
+        return f"{ENCODER.name}-{ENCODER.version}-{self.tokens}"
+
+    def prepare(self) -> None:
+        fetch(ENCODER)
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        tokenizer, session = _load_minilm(self.tokens)
+        vectors = np.empty((len(texts), 384), np.float32)
+        # One text a call: activations are quantised over a whole batch, so batch mates would shift a vector.
+        for vector, text in zip(vectors, texts, strict=True):
+            ids = np.array([tokenizer.encode(text.lstrip()[:_OPENING_CHARACTERS]).ids], np.int64)
+            inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": ids * 0}
+            vector[:] = session.run(None, inputs)[0][0].mean(axis=0)
+        return vectors
+
+
+@cache
+def _load_minilm(tokens: int) -> tuple[Tokenizer, InferenceSession]:
+    import onnxruntime
+    from tokenizers import Tokenizer
+
+    folder = fetch(ENCODER)
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(tokens)
+    options = onnxruntime.SessionOptions()
+    # The worker processes already fill the cores.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    model = str(folder / "model_quantized.onnx")
+    return tokenizer, onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+class StaticVectors:
+    """WordLlama's token vectors, summed over the whole text. A repeated word counts by its logarithm."""
+
+    name = "wordllama-l2-256"
+
+    def prepare(self) -> None:
+        """The vectors come with the wordllama wheel."""
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        vectors = np.zeros((len(texts), 256), np.float32)
+        for vector, text in zip(vectors, texts, strict=True):
+            if counts := Counter(text.lstrip()[:_STATIC_CHARACTERS].lower().split()):
+                weights = 1 + np.log(np.array(list(counts.values()), np.float32))
+                vector[:] = np.einsum("w,wd->d", weights, np.array([_word_vector(word) for word in counts]))
+        return vectors
+
+
+@lru_cache(maxsize=50_000)
+def _word_vector(word: str) -> Vectors:
+    tokenizer, table = _load_wordllama()
+    vector: Vectors = table[tokenizer.encode(word, add_special_tokens=False).ids].sum(
+        axis=0, dtype=np.float32
+    )
+    return vector
+
+
+@cache
+def _load_wordllama() -> tuple[Tokenizer, NDArray[np.float16]]:
+    from safetensors.numpy import load_file
+    from tokenizers import Tokenizer
+
+    # Importing wordllama is slow and configures logging, so only its files are read.
+    locate = distribution("wordllama").locate_file
+    tokenizer = Tokenizer.from_file(str(locate("wordllama/tokenizers/l2_supercat_tokenizer_config.json")))
+    return tokenizer, load_file(str(locate("wordllama/weights/l2_supercat_256.safetensors")))[
+        "embedding.weight"
+    ]
+
+
+@dataclass(frozen=True)
+class NamedModel:
+    """A sentence-transformers model, by its name on Hugging Face or its folder."""
+
+    name: str
+
+    def prepare(self) -> None:
+        _load_named(self.name)
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        openings = [text.lstrip()[:_OPENING_CHARACTERS] for text in texts]
+        # Padding to a batch's longest text changes the last bits of the others' vectors.
+        return np.asarray(
+            _load_named(self.name).encode(openings, batch_size=1, show_progress_bar=False), np.float32
+        )
+
+
+@cache
+def _load_named(name: str) -> Any:
+    library = import_extra("sentence_transformers", "encoders", f"The encoder '{name}'")
+    try:
+        return library.SentenceTransformer(name)
+    except (OSError, ValueError) as error:
+        raise ResourceError(
+            f"Cannot load the encoder '{name}': {error}\n"
+            "Give 'default', 'none', or the name or folder of a sentence-transformers model."
+        ) from error
+
+
+@dataclass(frozen=True)
+class OwnEncoder:
+    """A user's object."""
+
+    model: Encodes
+
+    @cached_property
+    def name(self) -> str:
+        """Its own `name`, or else a digest of it: two models of one class must not share cached vectors."""
+        import joblib
+
+        return str(
+            getattr(self.model, "name", None) or f"{type(self.model).__name__}-{joblib.hash(self.model)}"
+        )
+
+    def prepare(self) -> None:
+        """The user has loaded it."""
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        vectors = np.asarray(self.model.encode(list(texts)), np.float32)
+        if vectors.ndim != 2 or len(vectors) != len(texts) or not np.isfinite(vectors).all():
+            raise InputError(
+                f"The encoder gave an array of shape {vectors.shape} for {len(texts)} texts. "
+                "Its encode(texts) must return a row of finite numbers for each text."
+            )
+        return vectors
