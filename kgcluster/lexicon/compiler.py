@@ -1,0 +1,89 @@
+"""Turning a source into a folder of tables that opens at once: SQLite for look-ups, arrays for signatures."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from kgcluster.lexicon.forms import form_of
+from kgcluster.lexicon.hierarchy import Hierarchy
+from kgcluster.lexicon.signatures import build_signatures
+from kgcluster.lexicon.source import Source
+
+DATABASE = "lexicon.sqlite"
+
+_SCHEMA = """
+PRAGMA journal_mode = OFF;
+CREATE TABLE about (namespace TEXT, own INTEGER, cue_count INTEGER);
+CREATE TABLE forms (form TEXT PRIMARY KEY, entries TEXT, followers TEXT) WITHOUT ROWID;
+CREATE TABLE concepts (id TEXT PRIMARY KEY, ties TEXT, neighbours TEXT, members TEXT, record TEXT);
+"""
+
+_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+# By form and part of speech: the term as it is first spelled, and the weight of each of its concepts.
+_Entries = dict[tuple[str, str], tuple[str, dict[str, float]]]
+
+
+def compile_lexicon(source: Source, folder: Path) -> None:
+    _drop_loose_ends(source)
+    hierarchy, entries = Hierarchy(source), _entries(source)
+    signatures, cue_count = build_signatures(
+        source, hierarchy.ancestors, [weights for _, weights in entries.values()]
+    )
+    folder.mkdir()
+    signatures.save(folder)
+    with closing(sqlite3.connect(folder / DATABASE)) as database, database:
+        database.executescript(_SCHEMA)
+        database.execute("INSERT INTO about VALUES (?, ?, ?)", (source.namespace, source.own, cue_count))
+        database.executemany("INSERT INTO forms VALUES (?, ?, ?)", _form_rows(entries))
+        database.executemany("INSERT INTO concepts VALUES (?, ?, ?, ?, ?)", _concept_rows(source, hierarchy))
+
+
+def _drop_loose_ends(source: Source) -> None:
+    """Remove repeats, and references from a concept to itself or to none."""
+    known = source.concepts
+    for key, draft in known.items():
+        draft.synonyms = list(dict.fromkeys(draft.synonyms))
+        draft.hypernyms = [to for to in dict.fromkeys(draft.hypernyms) if to != key and to in known]
+        draft.links = [(how, to) for how, to in dict.fromkeys(draft.links) if to != key and to in known]
+
+
+def _entries(source: Source) -> _Entries:
+    entries: _Entries = {}
+    for term, concept, pos, weight in source.senses:
+        if form := form_of(term):
+            entries.setdefault((form, pos), (term.lower(), {}))[1].setdefault(concept, weight)
+    return entries
+
+
+def _form_rows(entries: _Entries) -> Iterator[tuple[str, str, str]]:
+    listed, followers = defaultdict(list), defaultdict(set)
+    first_sense = 0
+    for (form, pos), (lemma, weights) in entries.items():
+        listed[form].append((pos, lemma, list(weights), first_sense))
+        first_sense += len(weights)
+        while " " in form:
+            form, _, last = form.rpartition(" ")
+            followers[form].add(last)
+    for form in sorted(listed.keys() | followers.keys()):
+        yield form, _to_json(listed.get(form, ())), " ".join(sorted(followers.get(form, ())))
+
+
+def _concept_rows(source: Source, hierarchy: Hierarchy) -> Iterator[tuple[str, ...]]:
+    for key, draft in source.concepts.items():
+        record = (
+            draft.label,
+            draft.synonyms,
+            draft.definition,
+            draft.supersense,
+            draft.hypernyms,
+            hierarchy.ancestors[key],
+            draft.links,
+            hierarchy.thesaurus_class(key),
+            hierarchy.representative(key),
+        )
+        ties, neighbours = " ".join(hierarchy.ties(key)), " ".join(hierarchy.neighbours(key))
+        yield key, ties, neighbours, " ".join(draft.members), _to_json(record)

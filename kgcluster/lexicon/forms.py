@@ -1,0 +1,18 @@
+"""The spelling under which terms are listed, which is the same however a tokenizer cuts them."""
+
+import re
+import unicodedata
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f"  # kana and Han
+_PIECE = re.compile(rf"\d+|[^\W\d_{_UNSPACED}]+|[^\s_\u00ad\u2010-\u2013-]")
+
+
+def form_of(text: str) -> str:
+    """Runs of letters, runs of digits and single other characters, in lower case and without hyphens.
+
+    >>> form_of("ZX-4410"), form_of("zx4410"), form_of("C++"), form_of("苹果")
+    ('zx 4410', 'zx 4410', 'c + +', '苹 果')
+    """
+    if text.isascii() and text.isalpha():
+        return text.lower()
+    return " ".join(_PIECE.findall(unicodedata.normalize("NFKC", text).casefold().replace("’", "'")))

@@ -1,0 +1,123 @@
+"""Choosing senses by how their surroundings in the lexicon overlap: extended Lesk, with a prior.
+
+A concept's signature is its strongest cues: itself, its ancestors, what it links to, and the words of its
+definition, weighted by their rarity. Signatures are rows of two arrays, so a text costs a few NumPy calls.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kgcluster.lexicon.source import Source
+
+WIDTH = 24
+ANCESTOR_WEIGHTS = (1.5, 1.0, 0.7, 0.5)
+# How much the context counts against the prior, and the overlap that any word may give by chance.
+CONTEXT_WEIGHT = 1.0
+CHANCE_OVERLAP = 0.005
+
+
+class Signatures(NamedTuple):
+    """`cues` and `weights` have a row for each concept. The rest have an item for each sense of each entry.
+
+    `echoes` hold the overlap of a sense with its own entry, which is no evidence for it.
+    """
+
+    cues: NDArray[np.int32]
+    weights: NDArray[np.float32]
+    concepts: NDArray[np.int32]
+    priors: NDArray[np.float32]
+    echoes: NDArray[np.float32]
+
+    def save(self, folder: Path) -> None:
+        for name, array in self._asdict().items():
+            np.save(folder / f"{name}.npy", array)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Signatures":
+        return cls(*(np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in cls._fields))
+
+
+class Chooser:
+    def __init__(self, signatures: Signatures, cue_count: int) -> None:
+        self._signatures = signatures
+        self._context = np.zeros(cue_count, dtype=np.float32)
+
+    def choose(
+        self, firsts: Sequence[int], sizes: Sequence[int], trusted: Sequence[bool]
+    ) -> tuple[list[int], list[float]]:
+        """Each entry's best sense, by rank, and its support. An entry is `size` senses from `first` on."""
+        signatures, context, counts = self._signatures, self._context, np.array(sizes)
+        starts = counts.cumsum() - counts
+        entry = np.arange(len(counts)).repeat(counts)
+        senses = np.arange(len(entry)) + (np.array(firsts) - starts)[entry]
+        concepts, priors = signatures.concepts[senses], signatures.priors[senses]
+        cues = signatures.cues.take(concepts, axis=0).astype(np.intp)
+        weights = signatures.weights.take(concepts, axis=0)
+        speaks = np.array(trusted, dtype=np.float32)[entry]
+
+        np.add.at(context, cues.ravel(), (weights * (priors * speaks)[:, None]).ravel())
+        overlap = np.einsum("sc,sc->s", context.take(cues), weights) - signatures.echoes[senses] * speaks
+        context[cues] = 0
+
+        support = overlap.clip(0) / (CHANCE_OVERLAP * len(counts))
+        scores = np.log(priors) + CONTEXT_WEIGHT * np.log1p(support)
+        best = np.lexsort((-scores, entry))[starts]
+        return (best - starts).tolist(), support[best].tolist()
+
+
+def build_signatures(
+    source: Source, ancestors: dict[str, list[str]], entries: Sequence[dict[str, float]]
+) -> tuple[Signatures, int]:
+    """Signatures for entries that map concepts to weights, and the number of distinct cues."""
+    from scipy.sparse import csr_array
+
+    cues, weights = _strongest_cues(source, ancestors)
+    cue_count = int(cues.max()) + 1
+    rows = {key: row for row, key in enumerate(source.concepts)}
+    concepts = np.array([rows[key] for entry in entries for key in entry], dtype=np.int32)
+    owners = np.arange(len(entries)).repeat([len(entry) for entry in entries])
+    priors = np.array([weight for entry in entries for weight in entry.values()])
+    priors /= np.bincount(owners, priors)[owners]
+
+    bounds = np.arange(0, cues.size + 1, WIDTH)
+    senses = csr_array((weights.ravel(), cues.ravel(), bounds), shape=(len(cues), cue_count))[concepts]
+    senses.eliminate_zeros()
+    mixtures = csr_array((priors.astype(np.float32), (owners, np.arange(len(owners))))) @ senses
+    echoes = senses.multiply(mixtures[owners]).sum(axis=1)
+    return Signatures(cues, weights, concepts, priors.astype(np.float32), echoes), cue_count
+
+
+def _strongest_cues(
+    source: Source, ancestors: dict[str, list[str]]
+) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    numbers: dict[str, int] = {}
+    found: list[int] = []
+    strengths: list[float] = []
+    sizes = []
+    for key, draft in source.concepts.items():
+        signature = dict.fromkeys(draft.clues, 1.0)
+        for near in (*draft.hypernyms, *(target for _, target in draft.links)):
+            signature[source.concepts[near].label] = signature[near] = 1.0
+        signature.update(zip(ancestors[key], ANCESTOR_WEIGHTS, strict=False))
+        signature.update(dict.fromkeys((key, *draft.synonyms), ANCESTOR_WEIGHTS[0]))
+        found += [numbers.setdefault(cue, len(numbers)) for cue in signature]
+        strengths += signature.values()
+        sizes.append(len(signature))
+
+    cue, row = np.array(found), np.arange(len(sizes)).repeat(sizes)
+    spread = np.bincount(cue)[cue]
+    # A cue of one concept alone can overlap with nothing.
+    weight = np.array(strengths) * np.log((len(sizes) + 1) / spread) * (spread > 1)
+    order = np.lexsort((-weight, row))
+    column = np.arange(len(row)) - (np.cumsum(sizes) - sizes)[row]
+    kept = column < WIDTH
+    cues = np.zeros((len(sizes), WIDTH), dtype=np.int32)
+    weights = np.zeros(cues.shape, dtype=np.float32)
+    cues[row[kept], column[kept]] = cue[order][kept]
+    weights[row[kept], column[kept]] = weight[order][kept]
+    weights /= np.linalg.norm(weights, axis=1, keepdims=True).clip(1e-9)
+    return cues, weights
