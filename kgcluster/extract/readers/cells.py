@@ -1,0 +1,101 @@
+"""One cell, of any origin, as clean text or as a metadata value."""
+
+import json
+import math
+import re
+import unicodedata
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any
+
+from kgcluster.decoding import decode
+from kgcluster.extract.documents import Value
+from kgcluster.extract.readers.limits import MAX_NESTING, TOO_DEEP, UnreadableError
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_LINE_END = re.compile("\r\n?")
+# Integers stop at 18 digits, which is what the store's 64 bits always hold.
+_TYPED = re.compile(
+    r"(?P<int>-?\d{1,18})|(?P<float>-?\d+\.\d+)|(?P<date>\d{4}-\d\d-\d\d)|(?P<time>\d{4}-\d\d-\d\dT[\d:.+-]+)",
+    re.ASCII,
+)
+_PARSERS: Mapping[str | None, Any] = {
+    "int": int,
+    "float": float,
+    "date": date.fromisoformat,
+    "time": datetime.fromisoformat,
+}
+
+
+def encodable(text: str) -> str:
+    """Replace lone surrogates, which broken JSON and file names bring and UTF-8 cannot carry."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def clean(text: str) -> str:
+    """NFC with LF line ends, or "" for a blank."""
+    if text.isspace():
+        return ""
+    return unicodedata.normalize("NFC", encodable(_LINE_END.sub("\n", text) if "\r" in text else text))
+
+
+def as_string(cell: object) -> str:
+    """A cell as it would be typed: "" when missing, and 7 for the 7.0 that a gap in a data frame makes."""
+    value = _scalar(cell)
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return "" if value is None else str(value)
+
+
+def as_value(cell: object, untyped: bool) -> Value | None:
+    """A cell as metadata, or None when it is empty. `untyped` says that its format has strings alone."""
+    value = _scalar(cell)
+    if not isinstance(value, str):
+        return value
+    text = clean(value).strip()
+    return (_typed(text) if untyped else text) if text else None
+
+
+def _typed(text: str) -> Value:
+    """A number or a date only if it prints back as typed: 007 and 1.10 are codes."""
+    if match := _TYPED.fullmatch(text):
+        with suppress(ValueError):
+            value: Value = _PARSERS[match.lastgroup](text)
+            if (value.isoformat() if isinstance(value, date) else str(value)) == text:
+                return value
+    return text
+
+
+def _scalar(cell: Any) -> Value | None:
+    if type(cell) is str:
+        return cell
+    plain = _plain(cell, MAX_NESTING)
+    if isinstance(plain, dict | list):
+        return json.dumps(plain, ensure_ascii=False, default=str)
+    return plain
+
+
+def _plain(cell: Any, levels: int) -> Value | dict[str, Any] | list[Any] | None:
+    """Built-in values in place of NumPy's, pandas' and Arrow's, with None for each one's missing value."""
+    if levels < 0:
+        raise UnreadableError(TOO_DEEP)
+    if hasattr(cell, "dtype") and hasattr(cell, "tolist"):
+        # NumPy gives a time in nanoseconds as an integer.
+        cell = (cell.astype("datetime64[us]") if cell.dtype.kind == "M" else cell).tolist()
+    if cell is None or type(cell).__name__ in ("NAType", "NaTType"):
+        return None
+    if isinstance(cell, float | Decimal):
+        return None if math.isnan(cell) else float(cell)
+    if hasattr(cell, "to_pydatetime"):
+        cell = cell.to_pydatetime(warn=False)
+    if isinstance(cell, int | date):
+        return cell
+    if isinstance(cell, bytes):
+        return decode(cell)
+    if isinstance(cell, Mapping):
+        return {str(key): _plain(item, levels - 1) for key, item in cell.items()}
+    if isinstance(cell, list | tuple):
+        return [_plain(item, levels - 1) for item in cell]
+    return str(cell)

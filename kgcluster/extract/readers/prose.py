@@ -1,0 +1,107 @@
+"""Formats that hold one document a file. Each reader gives the text, and what metadata the format has."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
+from typing import IO, Any, NamedTuple
+
+from kgcluster.decoding import decode
+from kgcluster.errors import import_extra
+from kgcluster.extract.readers.limits import UnreadableError, check_archive, parsing
+
+_FRONT_MATTER = re.compile(r"\A---\n(?=[\w-]+:).*?\n(---|\.\.\.)\n", re.DOTALL)
+_NOT_CONTENT = ["script", "style", "noscript", "template", "svg", "nav", "iframe", "select"]
+_BLOCKS = (
+    "title, p, div, h1, h2, h3, h4, h5, h6, li, dt, dd, tr, td, th, caption, pre, blockquote, hr, "
+    "section, article, header, footer, aside, main, figcaption, address, summary"
+)
+_PARAGRAPH_END = "\u2029"
+
+
+class Prose(NamedTuple):
+    text: str
+    metadata: Mapping[str, object] = {}
+
+
+def html_text(markup: str) -> str:
+    """What a browser shows, less the navigation, with a blank line between blocks."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    page = LexborHTMLParser(markup)
+    page.strip_tags(_NOT_CONTENT)
+    for node in page.css("br"):
+        node.insert_after(" ")
+    for node in page.css(_BLOCKS):
+        node.insert_before(_PARAGRAPH_END)
+        node.insert_after(_PARAGRAPH_END)
+    blocks = (page.root.text() if page.root else "").split(_PARAGRAPH_END)
+    return "\n\n".join(filter(None, (" ".join(block.split()) for block in blocks)))
+
+
+def markdown_text(markdown: str) -> str:
+    from markdown_it import MarkdownIt
+
+    return html_text(MarkdownIt().enable("table").render(_FRONT_MATTER.sub("", markdown)))
+
+
+def read_pdf(file: IO[bytes]) -> Prose:
+    pdfium = import_extra("pypdfium2", "formats", "Reading .pdf")
+    with parsing("a PDF file"), closing(pdfium.PdfDocument(file.read())) as pdf:
+        text = "\n\n".join(map(_page_text, pdf))
+    if not text.strip():
+        raise UnreadableError("it has no text, and may be a scan. Run OCR on it first")
+    return Prose(text)
+
+
+def _page_text(page: Any) -> str:
+    with closing(page):
+        text: str = page.get_textpage().get_text_range()
+    return text.replace("\ufffe", "")  # PDFium's mark for a hyphen that split a word across lines
+
+
+def read_docx(file: IO[bytes]) -> Prose:
+    docx = import_extra("docx", "formats", "Reading .docx")
+    with parsing("a Word document"):
+        check_archive(file)
+        return Prose("\n\n".join(filter(str.strip, _paragraphs(docx.Document(file).element.body))))
+
+
+def _paragraphs(body: Any) -> Iterator[str]:
+    """By XPath, since python-docx's own list leaves out tables, content controls and tracked insertions."""
+    for paragraph in body.xpath(".//w:p[not(ancestor::*[local-name() = 'Fallback'])]"):
+        runs = paragraph.xpath("(. | *[not(self::w:r or self::w:moveFrom)] | w:sdt/* | */w:ins)/w:r")
+        yield "".join(run.text for run in runs)
+
+
+def read_email(file: IO[bytes]) -> Prose:
+    """The subject and the body, without attachments."""
+    from email import policy
+    from email.parser import BytesParser
+
+    with parsing("an e-mail"):
+        message = BytesParser(policy=policy.default).parsebytes(file.read())
+        if not message.keys():
+            raise UnreadableError("it has no e-mail headers")
+        if message.get_content_subtype() in ("encrypted", "pkcs7-mime", "x-pkcs7-mime"):
+            raise UnreadableError("it is encrypted. Save a decrypted copy")
+        text = ""
+        if (body := message.get_body(("plain", "html"))) is not None:
+            text = body.get_content() if body.get_content_charset() else decode(body.get_payload(decode=True))
+            text = html_text(text) if body.get_content_subtype() == "html" else text.strip()
+        metadata = {name: str(message.get(name, "")) for name in ("from", "to")}
+        sent = getattr(message["date"], "datetime", None)
+        return Prose("\n\n".join(filter(None, [message["subject"], text])), {**metadata, "date": sent})
+
+
+MARKUP: Mapping[str, Callable[[str], str]] = {
+    ".md": markdown_text,
+    ".markdown": markdown_text,
+    ".html": html_text,
+    ".htm": html_text,
+    ".xhtml": html_text,
+}
+BINARY: Mapping[str, Callable[[IO[bytes]], Prose]] = {
+    ".pdf": read_pdf,
+    ".docx": read_docx,
+    ".eml": read_email,
+}

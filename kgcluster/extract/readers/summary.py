@@ -1,0 +1,68 @@
+"""An account of what reading chose and what it left out, so that nothing happens silently."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from kgcluster.extract.readers.columns import Columns
+
+
+@dataclass
+class Summary:
+    """Filled in as the documents are read; complete once the last one is."""
+
+    files: list[Path] = field(default_factory=list)
+    """Every input file, resolved, readable or not. No output may overwrite one."""
+    unreadable: list[tuple[str, str]] = field(default_factory=list)
+    """The name of each file or sheet that was left out, and the reason."""
+    columns: dict[str, Columns] = field(default_factory=dict)
+    encodings: dict[str, str] = field(default_factory=dict)
+    """The files that are not in a Unicode encoding, which can only be guessed."""
+    titles: dict[str, list[str]] = field(default_factory=dict)
+    short_rows: list[str] = field(default_factory=list)
+    blank_rows: int = 0
+    repeated_headers: int = 0
+    repeated_files: int = 0
+    lone_text_file: bool = False
+    """The whole input is one plain text read as one document: the user may have meant `--lines`."""
+
+    def notes(self) -> list[str]:
+        """The lines to show the user."""
+        notes = [f"{_some(names)}: {columns}." for columns, names in _by_value(self.columns.items())]
+        notes += [f"{_some(names)}: read as {name}." for name, names in _by_value(self.encodings.items())]
+        notes += [
+            f"{name}: skipped {_count(len(rows), 'row')} above the header: {_some(map(repr, rows))}."
+            for name, rows in self.titles.items()
+        ]
+        skipped = {
+            "blank row": self.blank_rows,
+            "repeated header": self.repeated_headers,
+            "repeated file": self.repeated_files,
+        }
+        notes += [f"Skipped {_count(number, kind)}." for kind, number in skipped.items() if number]
+        if self.short_rows:
+            notes.append(
+                f"Kept {_count(len(self.short_rows), 'row')} with fewer cells than the header: "
+                f"{_some(self.short_rows)}. A cell with a line break needs double quotes."
+            )
+        if self.unreadable:
+            notes.append(f"Could not read {_count(len(self.unreadable), 'file')}:")
+            notes += [f"  {_some(names, 20)}: {reason}." for reason, names in _by_value(self.unreadable)]
+        return notes
+
+
+def _by_value(pairs: Iterable[tuple[str, object]]) -> Iterable[tuple[object, list[str]]]:
+    names: dict[object, list[str]] = {}
+    for name, value in pairs:
+        names.setdefault(value, []).append(name)
+    return names.items()
+
+
+def _some(names: Iterable[str], limit: int = 3) -> str:
+    listed = list(names)
+    rest = f" and {len(listed) - limit:,} more" if len(listed) > limit else ""
+    return "; ".join(listed[:limit]) + rest
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,98 @@
+"""Rows, of any origin, to documents."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from kgcluster.decoding import NotTextError
+from kgcluster.errors import InputError
+from kgcluster.extract.documents import Document
+from kgcluster.extract.readers.cells import as_string, as_value, clean, encodable
+from kgcluster.extract.readers.columns import Columns, choose_columns
+from kgcluster.extract.readers.limits import UnreadableError
+from kgcluster.extract.readers.options import ReadOptions
+from kgcluster.extract.readers.summary import Summary
+
+SAMPLE_ROWS = 500
+
+
+class Row(NamedTuple):
+    """`content` is a mapping from column names to cells, or else a bare text."""
+
+    place: str
+    content: Any
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """`untyped` marks a format whose cells are all strings."""
+
+    name: str
+    rows: Iterable[Row]
+    untyped: bool = False
+
+
+def table_documents(table: Table, source: str, options: ReadOptions, summary: Summary) -> Iterator[Document]:
+    """One document for every row, whether or not it has a text."""
+    rows = iter(table.rows)
+    head = list(islice(rows, SAMPLE_ROWS))
+    columns = Columns(("text",), None)
+    if sample := [_by_name(row.content) for row in head if isinstance(row.content, Mapping)]:
+        columns = summary.columns[table.name] = choose_columns(table.name, sample, options)
+    ids = DefaultIds(table.name, source)
+    for number, (place, content) in enumerate(chain(head, rows), start=1):
+        cells = _by_name(content) if isinstance(content, Mapping) else {columns.text[0]: content}
+        try:
+            parts = [clean(as_string(cells.get(name))) for name in columns.text]
+            given_id = encodable(as_string(cells.get(columns.id))).strip() if columns.id else ""
+            metadata = {
+                name: value
+                for name, cell in cells.items()
+                if name != columns.id
+                and name not in columns.text
+                and (value := as_value(cell, table.untyped)) is not None
+            }
+        except (UnreadableError, NotTextError) as error:
+            raise InputError(f"Cannot read a cell of {place}: {error}.") from error
+        text = "\n\n".join(filter(None, parts))
+        yield Document(given_id or ids.of(number, text), text, source, place, metadata)
+
+
+class DefaultIds:
+    """Ids for rows that have none: the file's name and the row's number, or where there is no file a hash."""
+
+    NAMELESS = ("python", "stdin")
+
+    def __init__(self, name: str, source: str) -> None:
+        self._name = None if source in self.NAMELESS else name
+        self._occurrences: Counter[str] = Counter()
+
+    def of(self, number: int, text: str) -> str:
+        if self._name:
+            return f"{self._name}:{number}"
+        digest = hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+        self._occurrences[digest] += 1
+        occurrence = self._occurrences[digest]
+        return digest if occurrence == 1 else f"{digest}-{occurrence}"
+
+
+def distinct_names(headers: Iterable[object]) -> list[str]:
+    """Trimmed headers, with a name for an empty one and a number for a repeat, so that no cell is lost."""
+    names: dict[str, None] = {}
+    for position, header in enumerate(headers, start=1):
+        name = clean(as_string(header)).strip() or f"column {position}"
+        while name in names:
+            name = f"{name} ({position})"
+        names[name] = None
+    return list(names)
+
+
+_names_of_keys = lru_cache(maxsize=256)(distinct_names)
+
+
+def _by_name(record: Mapping[object, object]) -> dict[str, object]:
+    return dict(zip(_names_of_keys(tuple(record)), record.values(), strict=True))
