@@ -1,0 +1,26 @@
+"""What a user knows beforehand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kgcluster.errors import InputError
+
+
+@dataclass(frozen=True)
+class Guidance:
+    together: tuple[tuple[int, int], ...] = ()
+    apart: tuple[tuple[int, int], ...] = ()
+    examples: tuple[tuple[int, ...], ...] = ()
+    seed_words: tuple[tuple[str, ...], ...] = ()
+    ignored: tuple[str, ...] = ()
+
+
+class Contradiction(InputError):
+    """Constraints that cannot all hold. `reason` reads on from a list of the `rows`' names."""
+
+    def __init__(self, rows: Sequence[int], reason: str) -> None:
+        super().__init__(rows, reason)
+        self.rows, self.reason = tuple(int(row) for row in rows), reason
+
+    def __str__(self) -> str:
+        return f"Rows {', '.join(map(str, self.rows))} {self.reason}"

@@ -1,0 +1,99 @@
+"""Partitions of points in Euclidean space."""
+
+import heapq
+
+import numpy as np
+
+from kgcluster.cluster.arrays import centroids
+from kgcluster.cluster.features import Floats, Ints
+
+
+def kmeans(points: Floats, centres: Floats, rounds: int = 20) -> Ints:
+    """Lloyd's algorithm from the given centres. No cluster is left empty."""
+    labels = np.full(len(points), -1)
+    for _ in range(rounds):
+        previous, labels = labels, best_of(points @ centres.T - (centres**2).sum(axis=1) / 2)
+        if np.array_equal(previous, labels):
+            break
+        centres = centroids(points, labels)
+    return labels
+
+
+def best_of(scores: Floats) -> Ints:
+    """Each row's best column, except that a column which no row chose takes the row that loses least."""
+    labels: Ints = scores.argmax(axis=1)
+    sizes = np.bincount(labels, minlength=scores.shape[1])
+    for empty in np.flatnonzero(sizes == 0):
+        loss = scores[np.arange(len(labels)), labels] - scores[:, empty]
+        row = np.where(sizes[labels] > 1, loss, np.inf).argmin()
+        sizes[labels[row]] -= 1
+        labels[row] = empty
+    return labels
+
+
+def ward(centres: Floats, sizes: Ints) -> tuple[Ints, Floats]:
+    """Ward's agglomeration of groups that already have sizes, which SciPy's does not take.
+
+    Returns the merges in order, each as (the group kept, the group absorbed), and what each costs.
+    """
+    count = len(centres)
+    mass = sizes.astype(np.float64)
+    products = centres.astype(np.float64) @ centres.T
+    squares = products.diagonal()
+    costs = np.maximum(squares[:, None] + squares - 2 * products, 0) / (1 / mass[:, None] + 1 / mass)
+    np.fill_diagonal(costs, np.inf)
+    partner = costs.argmin(axis=1)
+    merges, paid = np.empty((count - 1, 2), np.int64), np.empty(count - 1)
+    for step in range(count - 1):
+        kept = costs[np.arange(count), partner].argmin()
+        gone = partner[kept]
+        merges[step], paid[step] = (kept, gone), costs[kept, gone]
+        # The Lance-Williams update.
+        joined = (mass + mass[kept]) * costs[kept] + (mass + mass[gone]) * costs[gone] - mass * paid[step]
+        mass[kept] += mass[gone]
+        costs[kept] = costs[:, kept] = joined / (mass + mass[kept])
+        costs[gone] = costs[:, gone] = np.inf
+        partner[gone] = gone
+        stale = np.flatnonzero(((partner == kept) | (partner == gone)) & (partner != np.arange(count)))
+        partner[stale] = costs[stale].argmin(axis=1)
+    return merges, paid
+
+
+def after_merges(merges: Ints, count: int) -> Ints:
+    """For each group, its cluster once only `count` are left."""
+    owner = np.arange(len(merges) + 1)
+    for kept, gone in merges[: len(owner) - count][::-1]:
+        owner[gone] = owner[kept]
+    return np.unique(owner, return_inverse=True)[1]
+
+
+def bisect(points: Floats) -> tuple[Ints, float]:
+    """Two halves of two or more points, and the squared error that parting them saves."""
+    centred = points - points.mean(axis=0)
+    axis = centred[(centred**2).sum(axis=1).argmax()]
+    for _ in range(8):
+        axis = centred.T @ (centred @ axis)
+        axis /= np.linalg.norm(axis) or 1
+    halves = kmeans(centred, np.array([axis, -axis]), rounds=8)
+    return halves, float(np.bincount(halves) @ (centroids(centred, halves) ** 2).sum(axis=1))
+
+
+def divide(points: Floats, labels: Ints, count: int) -> Ints:
+    """Bisect the cluster that gains most until there are `count`. A larger count refines a smaller."""
+    labels = labels.copy()
+    queue: list[tuple[float, int, Ints, Ints]] = []
+
+    def offer(label: int, members: Ints) -> None:
+        if len(members) > 1:
+            halves, gain = bisect(points[members])
+            heapq.heappush(queue, (-gain, label, members[halves == 0], members[halves == 1]))
+
+    first_new = int(labels.max()) + 1
+    for label in range(first_new):
+        offer(label, np.flatnonzero(labels == label))
+    for new in range(first_new, count):
+        _, label, staying, leaving = heapq.heappop(queue)
+        labels[leaving] = new
+        offer(label, staying)
+        offer(new, leaving)
+    return labels

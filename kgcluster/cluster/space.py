@@ -1,0 +1,156 @@
+"""One space for all views, in which the dot product of two rows is their blended similarity."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+
+from kgcluster.cluster.arrays import latent_axes, unit, unit_sparse
+from kgcluster.cluster.features import SEPARATOR, Features, Floats, View
+from kgcluster.errors import InputError
+
+TOPICS = "topics"
+_TOPIC_COUNT = 128
+
+
+@dataclass(frozen=True)
+class Share:
+    """One term of a score. `feature` is None for a dense part, which has no features to name."""
+
+    view: str
+    feature: str | None
+    value: float
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Rows in a `Space`: the graph's views side by side in `sparse`, the vectors and topics in `dense`."""
+
+    sparse: csr_array
+    dense: Floats
+
+
+def inverse_frequency(counts: csr_array) -> Floats:
+    frequency = np.bincount(counts.indices, minlength=counts.shape[1])
+    idf: Floats = (np.log((1 + counts.shape[0]) / (1 + frequency)) + 1).astype(np.float32)
+    return idf
+
+
+def tf_idf(counts: csr_array, idf: Floats | None = None) -> csr_array:
+    """Unit rows of logarithmic counts times `idf`, which by default comes from these counts."""
+    idf = inverse_frequency(counts) if idf is None else idf
+    damped = np.minimum(counts.data, 1 + np.log(np.maximum(counts.data, 1))).astype(np.float32)
+    return unit_sparse(csr_array((damped * idf[counts.indices], counts.indices, counts.indptr), counts.shape))
+
+
+@dataclass(frozen=True)
+class SparseChannel:
+    """TF-IDF over the features of one view that at least two rows have."""
+
+    view: str
+    weight: float
+    names: list[str]
+    idf: Floats
+
+    @classmethod
+    def fit(cls, name: str, view: View, weight: float, ignored: Collection[str]) -> Self:
+        frequency = np.bincount(view.counts.indices[view.counts.data > 0], minlength=len(view.names))
+        kept = np.flatnonzero(frequency >= 2)
+        if unwanted := {word.casefold() for word in ignored}:
+            words = (view.names[column].casefold().replace(SEPARATOR, " ") for column in kept)
+            kept = kept[np.array([unwanted.isdisjoint([w, *w.split()]) for w in words], bool)]
+        return cls(
+            name, weight, [view.names[column] for column in kept], inverse_frequency(view.counts)[kept]
+        )
+
+    def embed(self, view: View) -> csr_array:
+        columns = np.array([self._column(name) for name in view.names], np.int32)
+        cells = view.counts.tocoo()
+        known = (columns[cells.col] >= 0) & (cells.data > 0)
+        row, column, counts = cells.row[known], columns[cells.col[known]], cells.data[known]
+        matrix = csr_array((counts, (row, column)), shape=(cells.shape[0], len(self.names)))
+        return tf_idf(matrix, self.idf) * np.float32(np.sqrt(self.weight))
+
+    def _column(self, name: str) -> int:
+        at = bisect_left(self.names, name)
+        return at if at < len(self.names) and self.names[at] == name else -1
+
+
+@dataclass(frozen=True)
+class DenseChannel:
+    """Vectors, centred so that what the whole corpus shares counts for nothing."""
+
+    view: str
+    weight: float
+    centre: Floats
+
+    @classmethod
+    def fit(cls, name: str, vectors: Floats, weight: float) -> Self:
+        return cls(name, weight, unit(vectors).mean(axis=0, dtype=np.float64).astype(np.float32))
+
+    def embed(self, vectors: Floats) -> Floats:
+        if vectors.shape[1] != len(self.centre):
+            raise InputError(
+                f"The clusters were fitted on {self.view} vectors of {len(self.centre)} dimensions, and these "
+                f"have {vectors.shape[1]}. Use the same encoder, or cluster again."
+            )
+        directions = unit(vectors.astype(np.float32, copy=False))
+        directions[directions.any(axis=1)] -= self.centre
+        return unit(directions) * np.float32(np.sqrt(self.weight))
+
+
+@dataclass(frozen=True)
+class Space:
+    """The channels, with weights that add up to one. `topic_axes` projects the sparse ones to `TOPICS`."""
+
+    sparse: list[SparseChannel]
+    dense: list[DenseChannel]
+    topic_axes: Floats
+
+    @classmethod
+    def fit(cls, features: Features, weights: Mapping[str, float], ignored: Collection[str] = ()) -> Self:
+        """Half of each sparse view's weight goes to its features, and half to the topics that they form."""
+        sparse = [
+            SparseChannel.fit(name, features.views[name], weight / 2, ignored)
+            for name, weight in weights.items()
+            if name not in features.vectors
+        ]
+        sparse = [channel for channel in sparse if channel.names]
+        dense = [DenseChannel.fit(name, vectors, weights[name]) for name, vectors in features.vectors.items()]
+        matrix = _side_by_side(sparse, features)
+        axes = latent_axes(matrix, _TOPIC_COUNT)
+        dense.append(DenseChannel.fit(TOPICS, matrix @ axes, sum(channel.weight for channel in sparse)))
+        return cls(sparse, dense, axes)
+
+    @property
+    def weights(self) -> dict[str, float]:
+        channels: list[SparseChannel | DenseChannel] = [*self.sparse, *self.dense]
+        return {channel.view: channel.weight for channel in channels if channel.weight}
+
+    def embed(self, features: Features) -> Rows:
+        sparse = _side_by_side(self.sparse, features)
+        vectors = {**features.vectors, TOPICS: sparse @ self.topic_axes}
+        if missing := [channel.view for channel in self.dense if channel.view not in vectors]:
+            raise InputError(
+                f"The clusters were fitted with {missing[0]} vectors, and these documents have none. "
+                "Use the same encoder, or cluster again."
+            )
+        return Rows(sparse, np.hstack([channel.embed(vectors[channel.view]) for channel in self.dense]))
+
+    def shares(self, sparse: Floats, dense: Floats) -> Iterator[Share]:
+        """Name the terms of a dot product, given as one value for each sparse and each dense column."""
+        for channel in self.sparse:
+            own, sparse = np.split(sparse, [len(channel.names)])
+            yield from (Share(channel.view, channel.names[at], float(own[at])) for at in np.flatnonzero(own))
+        for part in self.dense:
+            own, dense = np.split(dense, [len(part.centre)])
+            if own.any():
+                yield Share(part.view, None, float(own.sum(dtype=np.float64)))
+
+
+def _side_by_side(channels: list[SparseChannel], features: Features) -> csr_array:
+    nothing = csr_array((len(features), 0), dtype=np.float32)
+    return hstack([nothing, *(channel.embed(features.views[channel.view]) for channel in channels)], "csr")
