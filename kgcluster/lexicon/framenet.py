@@ -1,0 +1,78 @@
+"""FrameNet 1.7: its frames, and the tables that `scripts/train_frames.py` learns from its annotations."""
+
+import gzip
+import json
+import re
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree import ElementTree
+
+from kgcluster.lexicon import verbnet
+from kgcluster.resources import FRAMENET, fetch
+
+XMLNS = "{http://framenet.icsi.berkeley.edu}"
+TABLES = Path(__file__).with_name("data")
+
+
+class Frame(NamedTuple):
+    """`elements` maps each frame element to whether it is core. `relations` are (type, frame) pairs."""
+
+    name: str
+    definition: str
+    elements: dict[str, bool]
+    units: list[str]
+    relations: list[tuple[str, str]]
+
+
+class Inventory(NamedTuple):
+    """What there is to choose from.
+
+    `units` maps a key such as "buy.v" to its frames, each with a prior score; `elements` maps a frame to
+    its elements; `classes` maps a noun to a broad class that stands in for it as a feature.
+    """
+
+    units: dict[str, dict[str, int]]
+    elements: dict[str, list[str]]
+    classes: dict[str, str]
+
+
+def prepare() -> None:
+    """Fetch and build what frames and roles need, so that workers find it ready."""
+    fetch(FRAMENET)
+    verbnet.prepare()
+
+
+@cache
+def inventory() -> Inventory:
+    return Inventory(**json.loads(gzip.decompress((TABLES / "inventory.json.gz").read_bytes())))
+
+
+def frame_names() -> list[str]:
+    return sorted(path.stem for path in (fetch(FRAMENET) / "frame").glob("*.xml"))
+
+
+def read_frame(name: str) -> Frame:
+    root = ElementTree.parse(fetch(FRAMENET) / "frame" / f"{name}.xml").getroot()
+    return Frame(
+        name,
+        _plain(root.findtext(f"{XMLNS}definition", "")),
+        {fe.attrib["name"]: fe.attrib["coreType"].startswith("Core") for fe in root.iterfind(f"{XMLNS}FE")},
+        [unit_key(unit.attrib["name"]) for unit in root.iterfind(f"{XMLNS}lexUnit")],
+        [
+            (relation.attrib["type"], related.text or "")
+            for relation in root.iterfind(f"{XMLNS}frameRelation")
+            for related in relation
+        ],
+    )
+
+
+def unit_key(name: str) -> str:
+    """A lexical unit's name without its gloss: "purchase [act].n" is looked up as "purchase.n"."""
+    lemma, _, pos = name.lower().rpartition(".")
+    return " ".join(re.sub(r"\[.*?\]|\(.*?\)", "", lemma).replace("_", " ").split()) + f".{pos}"
+
+
+def _plain(definition: str) -> str:
+    """A definition without its markup, or the examples that follow it."""
+    return " ".join(re.sub(r"<[^>]*>", "", definition.partition("<ex>")[0]).split())
