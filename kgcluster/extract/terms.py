@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from kgcluster.extract.syntax import Parse
@@ -100,7 +101,7 @@ class TermFinder:
     def _phrases(self, parse: Parse, tokens: list[_Token]) -> Iterator[Match]:
         starts = [
             at
-            for at, (token, following) in enumerate(zip(tokens, tokens[1:], strict=False))
+            for at, (token, following) in enumerate(pairwise(tokens))
             if token.followers and ("" in following.leads or not token.followers.isdisjoint(following.leads))
         ]
         free = 0

@@ -51,7 +51,9 @@ def possible_senses(lexicons: Sequence[Lexicon], lemma: str, pos: str) -> list[s
 
 
 def _find(lexicons: Sequence[Lexicon], iri: str) -> tuple[Lexicon, Concept] | None:
-    return next(((lexicon, concept) for lexicon in lexicons if (concept := lexicon.concept(iri))), None)
+    """A table may add terms to another lexicon's concept. The one that knows its ancestors describes it."""
+    found = [(lexicon, concept) for lexicon in lexicons if (concept := lexicon.concept(iri))]
+    return max(found, key=lambda pair: len(pair[1].ancestors), default=None)
 
 
 def _describe(lexicon: Lexicon, concept: Concept, seen: set[str]) -> Iterator[str]:

@@ -57,11 +57,12 @@ class CompiledLexicon:
             self._iris(ancestors),
             [(relation, self._namespace + target) for relation, target in links],
             thesaurus_class and self._namespace + thesaurus_class,
-            self._namespace + representative,
+            representative and self._namespace + representative,
         )
 
     def related_words(self, iri: str) -> Sequence[str]:
-        if not (concept := self.concept(iri)):
+        concept = self.concept(iri)
+        if not (concept and concept.representative):
             return ()
         words = self._cell("members", concept.representative).split()
         if not words:

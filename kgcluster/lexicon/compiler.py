@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from kgcluster.lexicon.forms import form_of
+from kgcluster.lexicon.forms import form_of, other_number
 from kgcluster.lexicon.hierarchy import Hierarchy
+from kgcluster.lexicon.protocol import ANY_POS
 from kgcluster.lexicon.signatures import build_signatures
 from kgcluster.lexicon.source import Source
 
@@ -56,6 +57,12 @@ def _entries(source: Source) -> _Entries:
     for term, concept, pos, weight in source.senses:
         if form := form_of(term):
             entries.setdefault((form, pos), (term.lower(), {}))[1].setdefault(concept, weight)
+    if source.own:
+        # A lemmatiser leaves unknown words and names as they are, and thesauri list plurals.
+        listed = {form for form, _ in entries}
+        for term, concept, pos, weight in source.senses:
+            if pos in (ANY_POS, "NOUN") and (form := form_of(other_number(term))) not in listed:
+                entries.setdefault((form, "NOUN"), (term.lower(), {}))[1].setdefault(concept, weight)
     return entries
 
 

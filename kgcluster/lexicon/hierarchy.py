@@ -5,7 +5,7 @@ from itertools import chain
 
 from kgcluster.lexicon.source import Source
 
-# A class holds at least this share of the concepts, which cuts WordNet about as finely as Cilin's small classes.
+# A class holds at least this share of the concepts. That cuts WordNet about as finely as Cilin.
 CLASS_SHARE = 1 / 2000
 # A concept that more than this many others lead to ("person", "change") is too general to relate them.
 TIE_REACH = 300
@@ -14,7 +14,7 @@ TIE_REACH = 300
 class Hierarchy:
     def __init__(self, source: Source) -> None:
         self._concepts = source.concepts
-        self._own = source.own
+        self._own, self._complete = source.own, source.complete
         self._class_size = max(2, round(len(source.concepts) * CLASS_SHARE))
         self.ancestors = {key: self._climb(key) for key in source.concepts}
         self._descendants = Counter(chain.from_iterable(self.ancestors.values()))
@@ -38,15 +38,15 @@ class Hierarchy:
 
     def thesaurus_class(self, key: str) -> str | None:
         """The nearest concept upwards that is large enough, else the top. A lone concept has no class."""
-        if given := self._concepts[key].thesaurus_class:
-            return given
+        if self._complete:
+            return self._concepts[key].thesaurus_class
         line = (key, *self.ancestors[key])
         top = line[-1] if self._descendants[line[-1]] else None
         return next((above for above in line if self._descendants[above] + 1 >= self._class_size), top)
 
-    def representative(self, key: str) -> str:
+    def representative(self, key: str) -> str | None:
         draft = self._concepts[key]
-        return draft.representative or (*self._domains(key), *draft.hypernyms, key)[0]
+        return draft.representative if self._complete else (*self._domains(key), *draft.hypernyms, key)[0]
 
     def neighbours(self, key: str) -> list[str]:
         draft = self._concepts[key]
@@ -54,9 +54,13 @@ class Hierarchy:
 
     def ties(self, key: str) -> list[str]:
         draft = self._concepts[key]
+        if self._complete:
+            return [tie for tie in (key, draft.thesaurus_class, draft.representative) if tie]
         near = (key, *draft.hypernyms, *(target for _, target in draft.links), self.thesaurus_class(key))
-        specific = (tie for tie in near if tie and (self._own or self._reach[tie] <= TIE_REACH))
-        return list(dict.fromkeys((*specific, *self._domains(key))))
+        specific = (tie for tie in near if tie and self._reach[tie] <= TIE_REACH)
+        # A user's families of terms count however large they are.
+        family = (key, *draft.hypernyms) if self._own else ()
+        return list(dict.fromkeys((*specific, *family, *self._domains(key))))
 
     def _domains(self, key: str) -> list[str]:
         return [target for relation, target in self._concepts[key].links if relation == "domain_topic"]

@@ -40,7 +40,7 @@ class Concept(NamedTuple):
     ancestors: Sequence[str]
     links: Sequence[tuple[str, str]]
     thesaurus_class: str | None
-    representative: str
+    representative: str | None
 
 
 class Lexicon(Protocol):

@@ -8,7 +8,7 @@ from kgcluster.lexicon.protocol import ANY_POS
 
 @dataclass(slots=True)
 class Draft:
-    """A concept, which names others by their ids. The compiler works out what the reader leaves as None.
+    """A concept, which names others by their ids.
 
     `clues` are words that hint at the concept. `members` are the related set that it represents, if the
     lexicon has such sets.
@@ -37,9 +37,14 @@ class Sense(NamedTuple):
 
 @dataclass(slots=True)
 class Source:
-    """A concept's IRI is `namespace` followed by its id."""
+    """A concept's IRI is `namespace` followed by its id.
+
+    A `complete` source gives all the thesaurus classes and related sets that it has, as Cilin and HowNet
+    do. For the others, the compiler derives both from the hierarchy.
+    """
 
     namespace: str
     own: bool
+    complete: bool = False
     concepts: dict[str, Draft] = field(default_factory=dict)
     senses: list[Sense] = field(default_factory=list)

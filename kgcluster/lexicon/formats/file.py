@@ -1,0 +1,67 @@
+"""A user's lexicon file, and which reader it goes to."""
+
+import csv
+import gzip
+import zlib
+from pathlib import PurePath
+from typing import NamedTuple
+
+from kgcluster.errors import InputError
+from kgcluster.lexicon.formats import cilin, hownet, lmf, skos, table
+from kgcluster.lexicon.source import Source
+
+_FORMATS = (
+    f"A lexicon is SKOS ({', '.join(skos.SYNTAXES)}), WN-LMF (.xml), a table of term and concept "
+    "(.csv, .tsv), Cilin or a HowNet glossary."
+)
+
+
+class LexiconFile(NamedTuple):
+    """A file's name and content, so that workers on other machines can open it too."""
+
+    name: str
+    data: bytes
+
+    @property
+    def suffix(self) -> str:
+        return PurePath(self.name.lower().removesuffix(".gz")).suffix
+
+
+def read_file(file: LexiconFile, language_code: str) -> Source:
+    try:
+        data = gzip.decompress(file.data) if file.name.lower().endswith(".gz") else file.data
+        source = _read(file, data, language_code)
+    except (ValueError, SyntaxError, OSError, EOFError, zlib.error, csv.Error) as error:
+        raise InputError(
+            f"Cannot read the lexicon {file.name}: {str(error).rstrip('.')}. {_FORMATS}"
+        ) from error
+    if not source.senses:
+        raise InputError(f"The lexicon {file.name} has no terms. {_FORMATS}")
+    return source
+
+
+def _read(file: LexiconFile, data: bytes, language_code: str) -> Source:
+    if lmf.is_lmf(data):
+        return lmf.read_lmf(data, language_code)
+    if file.suffix in skos.SYNTAXES:
+        return skos.read_skos(data, file.suffix, language_code)
+    text = _decode(data, language_code)
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    if not lines:
+        raise ValueError("it is empty")
+    if cilin.is_cilin(lines):
+        return cilin.read_cilin(lines)
+    if hownet.is_hownet(lines):
+        return hownet.read_hownet(lines)
+    return table.read_table(text, file.name)
+
+
+def _decode(data: bytes, language_code: str) -> str:
+    from charset_normalizer import from_bytes
+
+    legacy = "gb18030" if language_code == "zh" else "cp1252"
+    # Codes and lists of words look like noise to the library's measure of mess, hence the threshold.
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", legacy], threshold=1.0).best()
+    if match is None or "\0" in str(match):
+        raise ValueError(f"it is not text in UTF-8, UTF-16 or {legacy.upper()}")
+    return str(match)
