@@ -1,0 +1,194 @@
+"""The lexical, syntactic and semantic similarities of Rafi et al. (2016), "Exploiting Document Level
+Semantics in Document Clustering". Each runs from 0 to 1, and is 0 where a document has nothing in the layer.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kgcluster.cluster.arrays import blocks
+from kgcluster.cluster.columns import groups, parts, present
+from kgcluster.cluster.features import Features, Floats
+from kgcluster.cluster.space import Share, tf_idf
+from kgcluster.errors import InputError
+
+_BLOCK = 128
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+class Layer(Protocol):
+    def similarities(self, rows: slice) -> Floats:
+        """From each of `rows` to every row. A pair's similarity is the mean of its two directions."""
+
+    def terms(self, first: int, second: int) -> dict[str, float]:
+        """What two rows share, with values that add up to their similarity."""
+
+
+class Lexical:
+    """Equation 2: the cosine of TF-IDF vectors."""
+
+    def __init__(self, features: Features) -> None:
+        view = features.views["terms"]
+        self._names, self._vectors = view.names, tf_idf(view.counts)
+        self._transposed = self._vectors.T.tocsr()
+
+    def similarities(self, rows: slice) -> Floats:
+        return np.asarray((self._vectors[rows] @ self._transposed).toarray())
+
+    def terms(self, first: int, second: int) -> dict[str, float]:
+        shared = _cells(self._vectors[[first]] * self._vectors[[second]])
+        return {self._names[column]: value for column, value in shared}
+
+
+class Syntactic:
+    """Equation 3: each event's best match in the other document, summed, over the larger number of events.
+
+    Two events with one action score a third, and another third each for one subject and for one object.
+    So a best match is worth a third for each of three things that the other document may have: the action;
+    the action with the subject or with the object; the whole event. Each is a sparse product.
+    """
+
+    def __init__(self, features: Features) -> None:
+        view = features.views["events"]
+        self._events, self._counts = parts(view), view.counts.astype(float)
+        self._sizes = self._counts.sum(axis=1)
+        self._transposed = self._counts.T.tocsr()
+        actions = groups(action for action, _, _ in self._events)
+        self._actions = self._counts @ actions
+        self._halves = [groups((event[0], event[slot]) for event in self._events) for slot in (1, 2)]
+
+    def similarities(self, rows: slice) -> Floats:
+        whole = present(self._counts[rows])
+        by_subject, by_object = (whole @ half @ half.T for half in self._halves)
+        thirds = present(self._actions[rows]) @ self._actions.T
+        thirds += (present(by_subject + by_object) + whole) @ self._transposed
+        larger = np.maximum(self._sizes[rows, None], self._sizes)
+        return np.asarray(thirds.toarray() / (3 * np.maximum(larger, 1)))
+
+    def terms(self, first: int, second: int) -> dict[str, float]:
+        found: dict[str, float] = defaultdict(float)
+        larger = self._sizes[[first, second]].max()
+        for own, other, order in (first, second, 1), (second, first, -1):
+            by_action = defaultdict(list)
+            for column, _ in _cells(self._counts[[other]]):
+                by_action[self._events[column][0]].append(self._events[column])
+            for column, count in _cells(self._counts[[own]]):
+                event = self._events[column]
+                if matches := by_action[event[0]]:
+                    thirds = np.equal(matches, event).sum(axis=1)
+                    pair = (event, matches[thirds.argmax()])[::order]
+                    found[" ~ ".join(map(_clause, pair))] += count * thirds.max() / (3 * 2 * larger)
+        return found
+
+
+class Semantic:
+    """The cosine of the words under each shared annotating feature, summed, over the mean number of them.
+
+    With the words under each type scaled to length one, that sum of cosines is one dot product.
+    """
+
+    def __init__(self, features: Features) -> None:
+        view = features.views["annotating-features"]
+        self._names = parts(view)
+        types = groups(tuple(name[:-1]) for name in self._names)
+        cells = present(view.counts.astype(float))
+        words_of_type = cells @ types
+        self._sizes = np.diff(words_of_type.indptr)
+        rows, columns = cells.nonzero()
+        if len(rows):
+            lengths = np.sqrt(words_of_type[rows, types.indices[columns]])
+            cells = csr_array((1 / lengths, (rows, columns)), shape=cells.shape)
+        self._vectors, self._transposed = cells, cells.T.tocsr()
+
+    def similarities(self, rows: slice) -> Floats:
+        mean = (self._sizes[rows, None] + self._sizes) / 2
+        return np.asarray((self._vectors[rows] @ self._transposed).toarray() / np.where(mean, mean, 1))
+
+    def terms(self, first: int, second: int) -> dict[str, float]:
+        found: dict[str, float] = defaultdict(float)
+        mean = self._sizes[[first, second]].mean()
+        shared = _cells(self._vectors[[first]] * self._vectors[[second]])
+        for (*_, label), cells in groupby(shared, lambda cell: self._names[cell[0]][:-1]):
+            columns, values = zip(*cells, strict=True)
+            words = ", ".join(self._names[column][-1] for column in columns)
+            found[f"{label} {{{words}}}"] += sum(values) / mean
+        return found
+
+
+LAYERS: dict[str, Callable[[Features], Layer]] = {
+    "lexical": Lexical,
+    "syntactic": Syntactic,
+    "semantic": Semantic,
+}
+
+
+class SimilarityVector(NamedTuple):
+    """Equation 1. The `shares` whose `view` names a layer add up to that layer's value."""
+
+    lexical: float
+    syntactic: float
+    semantic: float
+    shares: list[Share]
+
+
+def similarity_vector(features: Features, first: int, second: int) -> SimilarityVector:
+    """Compare two rows of `features`. The other rows matter only to the IDF."""
+    terms = {name: layer(features).terms(first, second) for name, layer in LAYERS.items()}
+    shares = [
+        Share(name, feature, float(value))
+        for name, found in terms.items()
+        for feature, value in sorted(found.items(), key=lambda term: -term[1])
+    ]
+    lexical, syntactic, semantic = (float(sum(found.values())) for found in terms.values())
+    return SimilarityVector(lexical, syntactic, semantic, shares)
+
+
+def similarity_matrices(features: Features, layers: Sequence[str] = tuple(LAYERS)) -> dict[str, Floats]:
+    """A symmetric matrix of shape (rows, rows) for each of the named layers, at 8 bytes a cell."""
+    if unknown := set(layers) - set(LAYERS):
+        raise InputError(f"There is no layer {min(unknown)!r}. Choose from: {', '.join(LAYERS)}.")
+    _check_memory(len(features), len(layers))
+    return {name: _matrix(LAYERS[name](features), len(features)) for name in layers}
+
+
+def _matrix(layer: Layer, size: int) -> Floats:
+    matrix = np.zeros((size, size))
+    for rows in blocks(size, _BLOCK):
+        half = layer.similarities(rows) / 2
+        matrix[rows] += half
+        matrix[:, rows] += half.T
+    return matrix
+
+
+def _check_memory(size: int, layers: int) -> None:
+    # A fifth is left for the features and for each block's products.
+    needed, free = 8 * layers * size**2, 0.8 * _free_memory()
+    if needed > free:
+        raise InputError(
+            f"The three-layer method compares every pair of documents. For {size:,} that takes "
+            f"{needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB can be spared. Cluster at most "
+            f"{int((free / 8 / layers) ** 0.5):,} documents, or use the fusion method."
+        )
+
+
+def _free_memory() -> int:
+    import psutil
+
+    free = int(psutil.virtual_memory().available)
+    if _CONTAINER_LIMIT.exists() and (limit := _CONTAINER_LIMIT.read_text().strip()).isdigit():
+        return min(free, max(0, int(limit) - int(psutil.Process().memory_info().rss)))
+    return free
+
+
+def _cells(row: csr_array) -> list[tuple[int, float]]:
+    return sorted(zip(row.indices.tolist(), row.data.tolist(), strict=True))
+
+
+def _clause(event: list[str]) -> str:
+    action, subject, thing = event
+    return f"{action}({subject or '_'}, {thing or '_'})"
