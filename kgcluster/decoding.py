@@ -7,8 +7,13 @@ from typing import IO
 from kgcluster.errors import InputError
 
 # Among every encoding that chardet knows, a short Western text is often taken for a rarer one.
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "gb18030")
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "gb18030", "big5", "cp932", "cp949"),
+)
 SAMPLE_LINES = 1000
+# One colour code or stray control character would make a short text look binary. NUL still does.
+_CONTROLS_TO_SPACES = bytes.maketrans(bytes([*range(1, 9), 11, 12, *range(14, 32)]), b" " * 28)
 
 
 class NotTextError(InputError):
@@ -26,8 +31,10 @@ def open_text(file: IO[bytes]) -> io.TextIOWrapper:
     sample = file.read(4096) + file.readline()
     sample += b"".join(islice(filterfalse(bytes.isascii, file), SAMPLE_LINES))
     file.seek(0)
+    # Padding keeps code units whole, and a last accent from passing for UTF-8 that was cut short.
+    sample = sample.translate(_CONTROLS_TO_SPACES) + b"\n" * (4 - len(sample) % 4)
     encoding = chardet.detect(
-        sample, include_encodings=ENCODINGS, max_bytes=len(sample) + 1, no_match_encoding=None
+        sample, include_encodings=ENCODINGS, max_bytes=len(sample), no_match_encoding=None
     )["encoding"]
     if encoding is None:
         raise NotTextError

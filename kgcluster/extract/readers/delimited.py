@@ -1,9 +1,8 @@
 """CSV and TSV."""
 
 import csv
-import io
+import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import IO, Any
 
 from kgcluster.errors import InputError
@@ -15,31 +14,36 @@ from kgcluster.extract.readers.tables import Table
 
 SEPARATORS = [",", ";", "\t", "|"]
 NO_SEPARATOR = "\uffff"
-SAMPLE_CHARACTERS = 16_000
+SAMPLE_CHARACTERS = 200_000
+SAMPLE_LINE_CHARACTERS = 2000
+# The sample may end inside its last cell.
+_QUOTED_CELL = re.compile(r'(?<![^,;\t|\n])"(?:[^"]++|"")*+(?:"(?![^,;\t|\n])|\Z)')
 
 
 def delimited_table(name: str, text: IO[str], options: ReadOptions, summary: Summary) -> Table:
     import clevercsv
 
-    sample = text.read(SAMPLE_CHARACTERS)
+    # The commas and line breaks inside quoted prose would outvote the table's own.
+    outline = _QUOTED_CELL.sub(_first_word, text.read(SAMPLE_CHARACTERS)).replace("\0", "")
     text.seek(0)
-    dialect = clevercsv.Detector().detect(sample, delimiters=SEPARATORS)
+    lines = [line[:SAMPLE_LINE_CHARACTERS] for line in outline.split("\n") if line][:HEAD_ROWS]
+    dialect = clevercsv.Detector().detect("\n".join(lines).replace('"', ""), delimiters=SEPARATORS)
     separator = (dialect and dialect.delimiter) or NO_SEPARATOR
-    if _has_one_column(sample, separator, options):
+    if _has_one_column([line.split(separator) for line in lines], options):
         separator = NO_SEPARATOR
-    # Many programs write TSV with no quoting at all, so there a quotation mark may be just text.
-    literal_quotes = separator == "\t" and '"' in sample and not (dialect and dialect.quotechar)
-    grid = _grid(
-        name, text, delimiter=separator, quoting=csv.QUOTE_NONE if literal_quotes else csv.QUOTE_MINIMAL
-    )
+    # Many programs write TSV with no quoting at all. A quotation mark outside a quoted cell shows it.
+    quoting = csv.QUOTE_NONE if separator == "\t" and '"' in outline else csv.QUOTE_MINIMAL
+    grid = _grid(name, text, delimiter=separator, quoting=quoting)
     return Table(name, grid_rows(name, grid, options, summary, ragged=False), untyped=True)
 
 
-def _has_one_column(sample: str, separator: str, options: ReadOptions) -> bool:
+def _first_word(cell: re.Match[str]) -> str:
+    return word.group() if (word := re.search(r"\w+", cell.group())) else ""
+
+
+def _has_one_column(grid: list[list[str]], options: ReadOptions) -> bool:
     """Under a header of one name, commas and semicolons are punctuation."""
-    head = list(
-        islice(filled_lines(csv.reader(io.StringIO(sample), delimiter=separator), Summary()), HEAD_ROWS)
-    )
+    head = list(filled_lines(grid, Summary()))
     return bool(head) and len(head[find_header(head, options)].cells) == 1
 
 

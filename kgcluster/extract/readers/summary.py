@@ -19,6 +19,8 @@ class Summary:
     encodings: dict[str, str] = field(default_factory=dict)
     """The files that are not in a Unicode encoding, which can only be guessed."""
     titles: dict[str, list[str]] = field(default_factory=dict)
+    mixed_columns: dict[str, str] = field(default_factory=dict)
+    """The metadata columns that hold text among numbers or dates, each with an example."""
     short_rows: list[str] = field(default_factory=list)
     blank_rows: int = 0
     repeated_headers: int = 0
@@ -33,6 +35,11 @@ class Summary:
         notes += [
             f"{name}: skipped {_count(len(rows), 'row')} above the header: {_some(map(repr, rows))}."
             for name, rows in self.titles.items()
+        ]
+        notes += [
+            f"Column {name!r} has text such as {example[:40]!r} among its numbers or dates. "
+            "It is kept as typed, so a query's comparisons pass over it."
+            for name, example in self.mixed_columns.items()
         ]
         skipped = {
             "blank row": self.blank_rows,

@@ -44,6 +44,8 @@ def table_documents(table: Table, source: str, options: ReadOptions, summary: Su
     if sample := [_by_name(row.content) for row in head if isinstance(row.content, Mapping)]:
         columns = summary.columns[table.name] = choose_columns(table.name, sample, options)
     ids = DefaultIds(table.name, source)
+    first_text: dict[str, str] = {}
+    typed: set[str] = set()
     for number, (place, content) in enumerate(chain(head, rows), start=1):
         cells = _by_name(content) if isinstance(content, Mapping) else {columns.text[0]: content}
         try:
@@ -59,7 +61,13 @@ def table_documents(table: Table, source: str, options: ReadOptions, summary: Su
         except (UnreadableError, NotTextError) as error:
             raise InputError(f"Cannot read a cell of {place}: {error}.") from error
         text = "\n\n".join(filter(None, parts))
+        for name, value in metadata.items():
+            if isinstance(value, str):
+                first_text.setdefault(name, value)
+            else:
+                typed.add(name)
         yield Document(given_id or ids.of(number, text), text, source, place, metadata)
+    summary.mixed_columns |= {name: value for name, value in first_text.items() if name in typed}
 
 
 class DefaultIds:
