@@ -4,13 +4,12 @@ Both keep a prototype for each cluster, with a part in each space, and give a ro
 highest blended cosine. The rows stay sparse; only the prototypes are dense.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array
 
-from kgcluster.cluster.arrays import TINY, membership, scale_rows, unit
+from kgcluster.cluster.arrays import TINY
 from kgcluster.cluster.features import Floats, Ints
 from kgcluster.cluster.partition import best_of
 
@@ -20,34 +19,34 @@ _EPOCHS = 20
 _LAST_RADIUS = 0.3
 
 
-@dataclass(frozen=True)
 class Blend:
     """Rows in several spaces, each of length one or zero, and the weight of each space's cosine."""
 
-    spaces: Sequence[csr_array | Floats]
-    weights: Sequence[float]
+    def __init__(self, spaces: Sequence[csr_array | Floats], weights: Sequence[float]) -> None:
+        # Stored by column, the wide prototypes are read and written in order, which halves the time.
+        stored = (space if isinstance(space, np.ndarray) else space.tocsc() for space in spaces)
+        self._parts = list(zip(stored, weights, strict=True))
+        self.own_similarity = sum(weight * (space * space).sum(axis=1) for space, weight in self._parts)
 
-    def prototypes(self, members: csr_array, pull: Floats | None = None) -> list[Floats]:
-        """The direction of each column of `members`, after mixing the columns by `pull`."""
-        members = members.T.tocsr()
-        sums = [members @ space for space in self.spaces]
-        sums = [part.toarray() if issparse(part) else part for part in sums]
-        return [unit(part if pull is None else pull @ part) for part in sums]
-
-    def similarities(self, prototypes: Sequence[Floats]) -> Floats:
-        """Shape (rows, prototypes)."""
-        parts = zip(self.weights, self.spaces, prototypes, strict=True)
-        return np.asarray(sum(weight * (space @ part.T) for weight, space, part in parts))
-
-    def to_row(self, row: int) -> Floats:
-        """The similarity of every row to one."""
-        alone = csr_array(([np.float32(1)], ([row], [0])), shape=(self.spaces[0].shape[0], 1))
-        return self.similarities(self.prototypes(alone))[:, 0]
+    def similarities(self, mixtures: Floats) -> Floats:
+        """From each row to each prototype, which is a column of weights on the rows. The shapes are equal."""
+        mixtures = mixtures.astype(np.float32, copy=False)
+        total = np.zeros_like(mixtures)
+        for space, weight in self._parts:
+            prototypes = space.T @ mixtures
+            lengths = np.sqrt(np.einsum("ij,ij->j", prototypes, prototypes))
+            total += (space @ prototypes) * (weight / np.maximum(lengths, TINY))
+        return total
 
 
 def k_means(blend: Blend, count: int, copies: Ints, random: np.random.Generator) -> tuple[Ints, float]:
     """Labels, and the rows' total similarity to their prototypes."""
-    return _train(blend, copies, _seeds(blend, count, copies, random), [None] * _MAX_ROUNDS)
+    labels, alone = _seed(blend, count, copies, random), np.eye(count)
+    for _ in range(_MAX_ROUNDS):
+        previous, (labels, total) = labels, _move(blend, labels, copies, alone)
+        if np.array_equal(previous, labels):
+            break
+    return labels, total
 
 
 def self_organising_map(
@@ -60,28 +59,28 @@ def self_organising_map(
     width = int(np.ceil(np.sqrt(count)))
     grid = np.column_stack(np.divmod(np.arange(count), width))
     squared = ((grid[:, None] - grid) ** 2).sum(axis=2)
-    radii = np.geomspace(width / 2, _LAST_RADIUS, _EPOCHS)
-    pulls = (np.exp(-np.minimum(squared / (2 * radius**2), 30)).astype(np.float32) for radius in radii)
-    return _train(blend, copies, _seeds(blend, count, copies, random), pulls)
+    labels = _seed(blend, count, copies, random)
+    for radius in np.geomspace(width / 2, _LAST_RADIUS, _EPOCHS):
+        # The cap keeps subnormal numbers, which are slow, out of the products.
+        pull = np.exp(-np.minimum(squared / (2 * radius**2), 30))
+        labels, total = _move(blend, labels, copies, pull)
+    return labels, total
 
 
-def _train(blend: Blend, copies: Ints, scores: Floats, pulls: Iterable[Floats | None]) -> tuple[Ints, float]:
+def _move(blend: Blend, labels: Ints, copies: Ints, pull: Floats) -> tuple[Ints, float]:
+    """Each cluster's rows pull on every prototype as its row of `pull` says; then the rows choose again."""
+    scores = blend.similarities(pull[labels] * copies[:, None])
     labels = best_of(scores)
-    for pull in pulls:
-        scores = blend.similarities(blend.prototypes(scale_rows(membership(labels), copies), pull))
-        previous, labels = labels, best_of(scores)
-        if pull is None and np.array_equal(previous, labels):
-            break
     return labels, float(copies @ scores[np.arange(len(labels)), labels])
 
 
-def _seeds(blend: Blend, count: int, copies: Ints, random: np.random.Generator) -> Floats:
-    """Every row's similarity to `count` rows drawn by k-means++."""
-    parts = zip(blend.weights, blend.spaces, strict=True)
-    own = sum(weight * (space * space).sum(axis=1) for weight, space in parts)
-    scores, closest = np.empty((len(copies), count), np.float32), np.zeros(len(copies))
+def _seed(blend: Blend, count: int, copies: Ints, random: np.random.Generator) -> Ints:
+    """Each row's closest among `count` rows drawn by k-means++."""
+    size = len(copies)
+    scores, closest = np.empty((size, count), np.float32), np.zeros(size)
     for column in range(count):
-        odds = copies * np.maximum(own - closest, TINY)
-        scores[:, column] = blend.to_row(random.choice(len(odds), p=odds / odds.sum()))
+        odds = copies * np.maximum(blend.own_similarity - closest, TINY)
+        drawn = random.choice(size, p=odds / odds.sum())
+        scores[:, [column]] = blend.similarities(np.eye(size, 1, -drawn))
         closest = np.maximum(closest, scores[:, column])
-    return scores
+    return best_of(scores)

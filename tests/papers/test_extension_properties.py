@@ -93,7 +93,7 @@ def test_similarity_is_equation_3(spaces, blend):
     extension = np.mean([cosine_similarity(raw[letter]) for letter in "HL" if letter in spaces], axis=0)
     expected = (1 - blend) * cosine_similarity(raw["V"]) + blend * extension
     blended = Extension(blend=blend, spaces=spaces).blended(vectors)
-    assert np.array([blended.to_row(row) for row in range(6)]) == pytest.approx(expected, abs=1e-6)
+    assert blended.similarities(np.eye(6)) == pytest.approx(expected, abs=1e-6)
 
 
 def planted(classes, size=20):
