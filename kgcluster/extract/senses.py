@@ -8,8 +8,8 @@ from kgcluster.extract.terms import Match, TermFinder
 from kgcluster.lexicon import Lexicon
 from kgcluster.lexicon.compiled import REMEMBERED
 
-# The support that a capitalised word needs before it takes an everyday sense.
-NAME_SUPPORT = 3.0
+# The support that a capitalised word needs to take an everyday sense, unless the text has it in lower case too.
+NAME_SUPPORT = 2.0
 
 
 class SenseTagger:
@@ -46,9 +46,9 @@ class SenseTagger:
         chosen = finder.lexicon.choose(list(entries.values()), [key in trusted for key in entries])
         choices = dict(zip(entries, chosen, strict=True))
         terms = {}
-        for start, end, lemma, entry, sure in matches:
+        for start, end, lemma, entry, _ in matches:
             sense, support = choices[entry.key]
-            if sure or support >= NAME_SUPPORT:
+            if entry.key in trusted or support >= NAME_SUPPORT:
                 terms[start, end] = Term(start, end, lemma, (sense,))
         if phrases:
             self._fit_parts(finder.lexicon, terms, words, phrases)

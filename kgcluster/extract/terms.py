@@ -14,6 +14,7 @@ from kgcluster.lexicon.protocol import ANY_POS, Entry
 _CONTENT = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "ADV"})
 _FUNCTION = frozenset({"ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ"})
 _NOMINAL = ("NOUN", "PROPN")
+_NONE: frozenset[str] = frozenset()
 
 # Tokens `start` to `end`, their lemma, their entry, and whether that is surely what they are: a name that is
 # spelled like an everyday word is in doubt. A plain tuple, as there is one for every other token.
@@ -26,18 +27,21 @@ class _Token(NamedTuple):
     forms: tuple[str, ...]
     leads: frozenset[str]
     followers: frozenset[str]
+    lemma: str
     entry: Entry | None
-    capitalised: bool
+    may_be_name: bool
 
 
 def entry_of(lexicon: Lexicon, forms: Sequence[str], pos: str) -> Entry | None:
-    """The entry of the first form that has one. Taggers call codes anything, so own nouns match any tag."""
+    """The entry of the first form that has one.
+
+    A tagger takes many a rare noun for a name, and a product code for anything at all.
+    """
+    as_noun = pos == "PROPN" or (lexicon.own and pos not in ("VERB", "ADJ"))
     for form in forms:
         entries = lexicon.lookup(form).entries
-        if entry := entries.get(pos) or entries.get(ANY_POS):
+        if entry := (as_noun and entries.get("NOUN")) or entries.get(pos) or entries.get(ANY_POS):
             return entry
-        if lexicon.own and pos not in ("VERB", "ADJ") and "NOUN" in entries:
-            return entries["NOUN"]
     return None
 
 
@@ -52,51 +56,42 @@ class TermFinder:
         return self._words(parse, tokens), list(self._phrases(parse, tokens))
 
     def _study(self, word: str, lemma: str, pos: str) -> _Token:
-        forms = (form_of(lemma),) if word == lemma else tuple(dict.fromkeys(map(form_of, (lemma, word))))
-        if self.lexicon.own:
-            forms = forms[::-1]
-            # "IT" and "WHO" can be terms; "it" and "who" are not those.
-            wanted = pos not in _FUNCTION or (len(word) > 1 and not word.isalpha()) or word[1:].isupper()
-            opens = True
-        else:
-            wanted = opens = pos in _CONTENT
-        capitalised = not self.lexicon.own and word != word.lower()
-        # A tagger takes many a rare noun for a name, capital or not.
-        entry = entry_of(self.lexicon, forms, "NOUN" if pos == "PROPN" else pos) if wanted else None
-        followers: frozenset[str] = frozenset()
-        if opens:
-            followers = self.lexicon.lookup(forms[-1]).followers
-            if self.lexicon.own:
-                followers |= self.lexicon.lookup(forms[0]).followers
-        return _Token(
-            forms, frozenset([form.partition(" ")[0] for form in forms]), followers, entry, capitalised
-        )
+        lexicon, written = self.lexicon, form_of(word)
+        forms = (written,) if lemma in (word, written) else (written, form_of(lemma))
+        followers, entry, may_be_name = _NONE, None, False
+        if lexicon.own:
+            followers = lexicon.lookup(written).followers | lexicon.lookup(forms[-1]).followers
+            # "IT" and "WHO" can be terms, which "it" and "who" are not.
+            if pos not in _FUNCTION or not word.isalpha() or word[1:].isupper():
+                entry = entry_of(lexicon, forms, pos)
+                lemma = entry.lemma if entry else lemma
+        elif pos in _CONTENT:
+            followers = lexicon.lookup(written).followers
+            entry = entry_of(lexicon, forms[::-1], pos)
+            if pos != "ADJ" and word != word.lower():
+                name = self._name(written) if pos in _NOMINAL else None
+                entry, may_be_name = name or entry, not name
+        leads = frozenset([form.partition(" ")[0] for form in forms])
+        return _Token(forms, leads, followers, lemma, entry, may_be_name)
+
+    def _name(self, form: str) -> Entry | None:
+        """The entry of a name that the lexicon knows, such as "Britain" or "Russians"."""
+        lookup = self.lexicon.lookup
+        return lookup(form).entries.get("PROPN") or lookup(form.removesuffix("s")).entries.get("PROPN")
 
     def _words(self, parse: Parse, tokens: list[_Token]) -> list[Match]:
-        matches: list[Match] = []
-        own, lemmas = self.lexicon.own, parse.lemmas
-        openers = {
-            next((at for at in sentence if parse.pos[at] != "PUNCT"), -1) for sentence in parse.sentences
-        }
-        for at, (forms, _, _, entry, capitalised) in enumerate(tokens):
-            if entry is None:
-                continue
-            if capitalised and (at not in openers or parse.pos[at] == "PROPN"):
-                matches.append((at, at + 1, lemmas[at], *self._as_name(forms, entry, parse.pos[at])))
-            else:
-                matches.append((at, at + 1, entry.lemma if own else lemmas[at], entry, True))
+        names = _names(parse, [at for at, token in enumerate(tokens) if token.may_be_name])
+        matches = [
+            (at, at + 1, token.lemma, token.entry, at not in names)
+            for at, token in enumerate(tokens)
+            if token.entry
+        ]
         for at in [at for at, dep in enumerate(parse.deps) if dep == "prt"]:
             verb = parse.heads[at]
-            if entry := self.lexicon.lookup(form_of(f"{lemmas[verb]} {lemmas[at]}")).entries.get("VERB"):
+            form = form_of(f"{parse.lemmas[verb]} {parse.lemmas[at]}")
+            if entry := self.lexicon.lookup(form).entries.get("VERB"):
                 matches.append((verb, verb + 1, entry.lemma, entry, True))
         return matches
-
-    def _as_name(self, forms: Sequence[str], entry: Entry, pos: str) -> tuple[Entry, bool]:
-        """A capitalised word is safe if the lexicon lists it as a name, or it is like "Pakistani"."""
-        name = self.lexicon.lookup(forms[-1]).entries.get("PROPN")
-        if name and pos in _NOMINAL:
-            return name, True
-        return entry, pos == "ADJ"
 
     def _phrases(self, parse: Parse, tokens: list[_Token]) -> Iterator[Match]:
         starts = [
@@ -130,3 +125,16 @@ class TermFinder:
                 longest = (start, at + 1, entry.lemma, entry, True)
             prefixes = forms
         return longest
+
+
+def _names(parse: Parse, capitalised: list[int]) -> set[int]:
+    """The tokens whose capital is not explained by opening a sentence, or by a sentence all in capitals."""
+    words, explained = parse.words, set()
+    for sentence in parse.sentences if capitalised else ():
+        opener = next((at for at in sentence if parse.pos[at] != "PUNCT"), sentence.start)
+        if len(sentence) > 3 and all(words[at] == words[at].upper() for at in sentence):
+            explained.update(sentence)
+        elif parse.pos[opener] != "PROPN":
+            explained.add(opener)
+    names = {words[at] for at in capitalised if at not in explained}
+    return {at for at in capitalised if words[at] in names}

@@ -45,7 +45,7 @@ def possible_senses(lexicons: Sequence[Lexicon], lemma: str, pos: str) -> list[s
     senses: list[str] = []
     for lexicon in lexicons:
         if not (senses and lexicon.built_in):
-            entry = entry_of(lexicon, [form_of(lemma)], "NOUN" if pos == "PROPN" else pos)
+            entry = entry_of(lexicon, [form_of(lemma)], pos)
             senses += entry.senses if entry else ()
     return senses
 

@@ -1,6 +1,6 @@
 """The Open Multilingual Wordnet: other languages' words for WordNet 3.0's synsets."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 
 from kgcluster.lexicon import wordnet
@@ -32,7 +32,7 @@ WORDNETS = {
 def read_omw(omw_folder: Path, wordnet_folder: Path, language_code: str) -> Source:
     """WordNet with the language's words. A synset that the language lacks keeps its English label."""
     project, code = WORDNETS[language_code]
-    concepts = wordnet.read_synsets(wordnet_folder)
+    concepts = wordnet.read_synsets(wordnet_folder, wordnet.tag_counts(wordnet_folder))
     words = defaultdict(list)
     for line in (omw_folder / project / f"wn-data-{code}.tab").read_text("utf-8").splitlines():
         key, kind, word = (*line.split("\t"), "", "")[:3]
@@ -40,12 +40,9 @@ def read_omw(omw_folder: Path, wordnet_folder: Path, language_code: str) -> Sour
             # The Chinese wordnet writes a particle after a plus sign: 美丽+的.
             words[synset].append(word.partition("+")[0].replace("_", " ").strip() or word)
 
-    frequency: Counter[str] = Counter()
-    for counts in wordnet.tag_counts(wordnet_folder).values():
-        frequency.update(counts)
     senses = [
-        Sense(word, synset, wordnet.pos_of(synset), (1 + frequency[synset]) ** 0.5)
-        for synset in sorted(words, key=lambda synset: -frequency[synset])
+        Sense(word, synset, wordnet.pos_of(synset), (1 + concepts[synset].count) ** 0.5)
+        for synset in sorted(words, key=lambda synset: -concepts[synset].count)
         for word in words[synset]
     ]
     for synset, draft in concepts.items():

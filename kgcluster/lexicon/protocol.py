@@ -22,7 +22,7 @@ class Listing(NamedTuple):
 
 
 class Choice(NamedTuple):
-    """A sense, and how far the other words of the text bear it out (0 for not at all)."""
+    """A sense, and how many times better than chance the other words of the text bear it out."""
 
     sense: str
     support: float

@@ -15,15 +15,16 @@ from kgcluster.lexicon.source import Source
 
 WIDTH = 24
 ANCESTOR_WEIGHTS = (1.5, 1.0, 0.7, 0.5)
-# How much the context counts against the prior, and the overlap that any word may give by chance.
-CONTEXT_WEIGHT = 1.0
-CHANCE_OVERLAP = 0.005
+# How much the context counts against the prior, and the overlap below which it says little.
+CONTEXT_WEIGHT = 2.0
+SMOOTHING = 0.25
 
 
 class Signatures(NamedTuple):
     """`cues` and `weights` have a row for each concept. The rest have an item for each sense of each entry.
 
-    `echoes` hold the overlap of a sense with its own entry, which is no evidence for it.
+    `echoes` hold the overlap of a sense with its own entry, which is no evidence for it. `chances` hold
+    its overlap with the average word of running text.
     """
 
     cues: NDArray[np.int32]
@@ -31,6 +32,7 @@ class Signatures(NamedTuple):
     concepts: NDArray[np.int32]
     priors: NDArray[np.float32]
     echoes: NDArray[np.float32]
+    chances: NDArray[np.float32]
 
     def save(self, folder: Path) -> None:
         for name, array in self._asdict().items():
@@ -63,8 +65,8 @@ class Chooser:
         overlap = np.einsum("sc,sc->s", context.take(cues), weights) - signatures.echoes[senses] * speaks
         context[cues] = 0
 
-        support = overlap.clip(0) / (CHANCE_OVERLAP * len(counts))
-        scores = np.log(priors) + CONTEXT_WEIGHT * np.log1p(support)
+        support = (overlap + SMOOTHING) / (signatures.chances[senses] * sum(trusted) + SMOOTHING)
+        scores = priors * support**CONTEXT_WEIGHT
         best = np.lexsort((-scores, entry))[starts]
         return (best - starts).tolist(), support[best].tolist()
 
@@ -84,11 +86,16 @@ def build_signatures(
     priors /= np.bincount(owners, priors)[owners]
 
     bounds = np.arange(0, cues.size + 1, WIDTH)
-    senses = csr_array((weights.ravel(), cues.ravel(), bounds), shape=(len(cues), cue_count))[concepts]
-    senses.eliminate_zeros()
-    mixtures = csr_array((priors.astype(np.float32), (owners, np.arange(len(owners))))) @ senses
+    matrix = csr_array((weights.ravel(), cues.ravel(), bounds), shape=(len(cues), cue_count), copy=True)
+    matrix.eliminate_zeros()
+    senses = matrix[concepts]
+    mixtures = csr_array((priors, (owners, np.arange(len(owners))))) @ senses
     echoes = senses.multiply(mixtures[owners]).sum(axis=1)
-    return Signatures(cues, weights, concepts, priors.astype(np.float32), echoes), cue_count
+    # Damped, since a text counts each of its words once.
+    frequency = np.array([draft.count for draft in source.concepts.values()]) ** 0.7 + 0.01
+    chances = senses @ (frequency / frequency.sum() @ matrix)
+    by_sense = (array.astype(np.float32) for array in (priors, echoes, chances))
+    return Signatures(cues, weights, concepts, *by_sense), cue_count
 
 
 def _strongest_cues(

@@ -11,7 +11,7 @@ class Draft:
     """A concept, which names others by their ids.
 
     `clues` are words that hint at the concept. `members` are the related set that it represents, if the
-    lexicon has such sets.
+    lexicon has such sets. `count` is how often it occurs in a sense-tagged corpus.
     """
 
     label: str
@@ -22,6 +22,8 @@ class Draft:
     links: list[tuple[str, str]] = field(default_factory=list)
     clues: list[str] = field(default_factory=list)
     members: list[str] = field(default_factory=list)
+    count: int = 0
+    is_instance: bool = False
     thesaurus_class: str | None = None
     representative: str | None = None
 

@@ -9,6 +9,11 @@ from pathlib import Path
 from kgcluster.lexicon.source import Draft, Sense, Source
 
 NAMESPACE = "urn:kgcluster:wordnet-3.0#"
+# A word with everyday senses is also listed as a name ("China", "Congress") if SemCor has it so this often.
+WELL_KNOWN = 3
+
+TagCounts = dict[tuple[str, str], dict[str, int]]
+_Wins = Counter[tuple[str | None, str | None]]
 
 _FILES = {"noun": "n", "verb": "v", "adj": "a", "adv": "r"}
 _POS = {"n": "NOUN", "v": "VERB", "a": "ADJ", "r": "ADV"}
@@ -32,9 +37,9 @@ def pos_of(synset: str) -> str:
 
 
 def read_wordnet(folder: Path) -> Source:
-    concepts = read_synsets(folder)
-    senses: list[Sense] = []
     counted = tag_counts(folder)
+    concepts = read_synsets(folder, counted)
+    senses: list[Sense] = []
     preference = _supersense_preference(counted, concepts)
     for (term, pos), counts in counted.items():
         guesses = _guess_shares([concepts[synset].supersense for synset in counts], preference)
@@ -43,12 +48,14 @@ def read_wordnet(folder: Path) -> Source:
             for (synset, count), guess in zip(counts.items(), guesses, strict=True)
         ]
         senses += listed
-        if pos == "NOUN" and all(_is_safe_name(term, concepts[synset]) for synset in counts):
-            senses += (sense._replace(pos="PROPN") for sense in listed)
+        if pos == "NOUN":
+            names = [sense for sense in listed if _is_name(term, concepts[sense.concept])]
+            if len(names) == len(listed) or sum(counts[sense.concept] for sense in names) >= WELL_KNOWN:
+                senses += (sense._replace(pos="PROPN") for sense in names)
     return Source(NAMESPACE, own=False, concepts=concepts, senses=senses)
 
 
-def read_synsets(folder: Path) -> dict[str, Draft]:
+def read_synsets(folder: Path, counted: TagCounts) -> dict[str, Draft]:
     """Synsets by offset and part of speech, such as "02084071-n"."""
     supersenses = [line.split()[1] for line in _lines(folder / "lexnames")]
     concepts = {
@@ -56,11 +63,14 @@ def read_synsets(folder: Path) -> dict[str, Draft]:
         for name, letter in _FILES.items()
         for line in _lines(folder / f"data.{name}")
     }
+    for counts in counted.values():
+        for synset, count in counts.items():
+            concepts[synset].count += count
     _add_clues(concepts)
     return concepts
 
 
-def tag_counts(folder: Path) -> dict[tuple[str, str], dict[str, int]]:
+def tag_counts(folder: Path) -> TagCounts:
     """For each term and part of speech, its synsets in WordNet's order, with their counts in SemCor."""
     ranked = defaultdict(list)
     for line in _lines(folder / "index.sense"):
@@ -86,6 +96,7 @@ def _synset(line: str, supersenses: list[str]) -> Draft:
         symbol, target = fields[at], f"{fields[at + 1]}-{fields[at + 2]}"
         if symbol in _HYPERNYMS:
             draft.hypernyms.append(target)
+            draft.is_instance = symbol == "@i"
         elif symbol in _RELATIONS:
             draft.links.append((_RELATIONS[symbol], target))
         elif symbol == "&" and fields[2] == "s":
@@ -107,11 +118,9 @@ def _add_clues(concepts: dict[str, Draft]) -> None:
         draft.clues = list(filter(None, map(lemma_of, draft.clues)))
 
 
-def _supersense_preference(
-    counted: dict[tuple[str, str], dict[str, int]], concepts: dict[str, Draft]
-) -> Counter[tuple[str | None, str | None]]:
+def _supersense_preference(counted: TagCounts, concepts: dict[str, Draft]) -> _Wins:
     """For each ordered pair of supersenses, how many words have both and use the first more often."""
-    wins: Counter[tuple[str | None, str | None]] = Counter()
+    wins: _Wins = Counter()
     for counts in counted.values():
         if len(counts) > 1 and any(counts.values()):
             totals: Counter[str | None] = Counter()
@@ -121,7 +130,7 @@ def _supersense_preference(
     return wins
 
 
-def _guess_shares(supersenses: list[str | None], wins: Counter[tuple[str | None, str | None]]) -> list[float]:
+def _guess_shares(supersenses: list[str | None], wins: _Wins) -> list[float]:
     """Pseudo-counts for a word's senses, which decide where SemCor has seen little of the word.
 
     Earlier senses get more, and so do those whose supersense prevails in other words with the same choice:
@@ -137,6 +146,7 @@ def _guess_shares(supersenses: list[str | None], wins: Counter[tuple[str | None,
     return [4 * strength[supersense] / rank**0.5 for rank, supersense in enumerate(supersenses, 1)]
 
 
-def _is_safe_name(term: str, draft: Draft) -> bool:
+def _is_name(term: str, draft: Draft) -> bool:
     """Whether the synset writes the term with a capital, and is not just one bearer of a surname."""
-    return term not in draft.synonyms and (" " in term or draft.supersense != "noun.person")
+    bearer = draft.is_instance and draft.supersense == "noun.person" and " " not in term
+    return term not in draft.synonyms and not bearer

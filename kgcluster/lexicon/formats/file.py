@@ -6,6 +6,7 @@ import zlib
 from pathlib import PurePath
 from typing import NamedTuple
 
+from kgcluster.decoding import decode
 from kgcluster.errors import InputError
 from kgcluster.lexicon.formats import cilin, hownet, lmf, skos, table
 from kgcluster.lexicon.source import Source
@@ -45,7 +46,7 @@ def _read(file: LexiconFile, data: bytes, language_code: str) -> Source:
         return lmf.read_lmf(data, language_code)
     if file.suffix in skos.SYNTAXES:
         return skos.read_skos(data, file.suffix, language_code)
-    text = _decode(data, language_code)
+    text = decode(data)
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     if not lines:
         raise ValueError("it is empty")
@@ -54,14 +55,3 @@ def _read(file: LexiconFile, data: bytes, language_code: str) -> Source:
     if hownet.is_hownet(lines):
         return hownet.read_hownet(lines)
     return table.read_table(text, file.name)
-
-
-def _decode(data: bytes, language_code: str) -> str:
-    from charset_normalizer import from_bytes
-
-    legacy = "gb18030" if language_code == "zh" else "cp1252"
-    # Codes and lists of words look like noise to the library's measure of mess, hence the threshold.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", legacy], threshold=1.0).best()
-    if match is None or "\0" in str(match):
-        raise ValueError(f"it is not text in UTF-8, UTF-16 or {legacy.upper()}")
-    return str(match)
