@@ -1,12 +1,17 @@
 """Who did what to whom: a dependency tree read as verbs with their arguments, in the active voice."""
 
+from kgcluster.extract.grammars import ENGLISH, Grammar
 from kgcluster.extract.syntax import Clause, Link, Parse, Slot
 
 _VERBS = frozenset({"VERB", "AUX"})
-_NOT_PREDICATES = frozenset({"aux", "auxpass", "amod", "compound", "prep", "case", "mark"})
-_RELATIVES = frozenset({"who", "whom", "which", "that"})
-_SUBJECTS = frozenset({"nsubj", "nsubjpass", "csubj", "csubjpass"})
+_NOT_PREDICATES = frozenset({"aux", "auxpass", "amod", "compound", "prep", "agent", "case", "mark", "prt"})
+_SUBJECTS = ("nsubj", "nsubjpass", "csubj", "csubjpass")
+_AUXILIARIES = ("aux", "auxpass")
 _SLOTS: dict[str, Slot] = {
+    "nsubj": "subject",
+    "csubj": "subject",
+    "nsubjpass": "object",
+    "csubjpass": "object",
     "dobj": "object",
     "attr": "object",
     "acomp": "object",
@@ -14,11 +19,12 @@ _SLOTS: dict[str, Slot] = {
     "ccomp": "complement",
     "xcomp": "complement",
 }
+_MARKED_SLOTS: dict[str, Slot] = {"prep": "oblique", "agent": "subject", "dative": "recipient"}
 
 
-def clauses(parse: Parse) -> list[Clause]:
+def clauses(parse: Parse, grammar: Grammar = ENGLISH) -> list[Clause]:
     """A clause for each verb that is more than an auxiliary or a modifier, in text order."""
-    reader = _Reader(parse)
+    reader = _Reader(parse, grammar)
     deps = parse.deps
     return [
         reader.clause(token)
@@ -28,61 +34,159 @@ def clauses(parse: Parse) -> list[Clause]:
 
 
 class _Reader:
-    def __init__(self, parse: Parse) -> None:
-        self.parse = parse
-
-    def child(self, token: int, labels: frozenset[str] | tuple[str, ...]) -> int | None:
-        deps = self.parse.deps
-        for child in self.parse.children[token]:
-            if deps[child] in labels:
-                return child
-        return None
-
-    def conjuncts(self, token: int) -> list[int]:
-        found = [token]
-        for member in found:
-            found += [c for c in self.parse.children[member] if self.parse.deps[c] == "conj"]
-        return found
-
-    def subject(self, verb: int) -> int | None:
-        p = self.parse
-        while True:
-            own = self.child(verb, _SUBJECTS)
-            dep, head = p.deps[verb], p.heads[verb]
-            if own is not None:
-                return head if dep == "relcl" and p.lemmas[own] in _RELATIVES else own
-            if dep in ("acl", "relcl"):
-                return head
-            if dep not in ("conj", "xcomp", "advcl") or head == verb:
-                return None
-            if dep == "xcomp" and (controller := self.child(head, ("dobj",))) is not None:
-                return controller
-            verb = head
+    def __init__(self, parse: Parse, grammar: Grammar) -> None:
+        self.parse, self.grammar = parse, grammar
 
     def clause(self, verb: int) -> Clause:
-        p = self.parse
-        clause = Clause(verb, p.lemmas[verb])
-        clause.passive = self.child(verb, ("auxpass", "nsubjpass", "agent")) is not None or (
-            p.tags[verb] == "VBN" and p.deps[verb] in ("acl", "advcl") and self.child(verb, ("aux",)) is None
-        )
-        heads: list[Link] = []
-        if (subject := self.subject(verb)) is not None:
-            heads.append(Link(subject, "object" if clause.passive else "subject"))
-        for child in p.children[verb]:
-            dep = p.deps[child]
-            if dep in ("prep", "agent", "dative") and (noun := self.child(child, ("pobj", "pcomp"))) is not None:
-                if dep == "prep":
-                    heads.append(Link(noun, "oblique", p.lemmas[child]))
-                else:
-                    heads.append(Link(noun, "subject" if dep == "agent" else "recipient"))
-            elif dep in _SLOTS:
-                relative = p.deps[verb] == "relcl" and p.lemmas[child] in _RELATIVES
-                heads.append(Link(p.heads[verb] if relative else child, _SLOTS[dep]))
-            elif dep == "prt":
-                clause.lemma += f" {p.lemmas[child]}"
-            elif dep == "neg":
-                clause.negated = True
-            elif dep == "aux" and p.tags[child] == "MD":
-                clause.modality = p.lemmas[child]
-        clause.links = [link._replace(token=t) for link in heads for t in self.conjuncts(link.token)]
+        parse = self.parse
+        clause = Clause(verb, parse.lemmas[verb])
+        self._read_auxiliaries(clause)
+        links = self._links(verb)
+        if parse.deps[verb] == "acl" or parse.deps[verb] == "advcl":  # "the firm bought by Acme"
+            bare = parse.child(verb, _AUXILIARIES + _SUBJECTS) is None
+            clause.passive |= bare and parse.tags[verb] in self.grammar.participles
+        if parse.child(verb, _SUBJECTS) is None:
+            if (subject := self._understood_subject(verb)) is not None:
+                links.insert(0, Link(subject, "subject"))
+            surface = subject
+        else:
+            surface = parse.child(verb, ("nsubjpass", "csubjpass"))
+            surface = parse.child(verb, _SUBJECTS) if surface is None else surface
+        if clause.passive:
+            # "Mary was given a book" has its object already.
+            slot: Slot = "object" if parse.child(verb, ("dobj",)) is None else "recipient"
+            links = [Link(surface, slot) if link.token == surface else link for link in links]
+        links += self._shared_links(verb, links)
+        if parse.deps[verb] == "relcl":
+            links = self._with_antecedent(clause, links)
+        for link in links:
+            clause.links.append(link)
+            if parse.children[link.token]:
+                clause.links += self._conjuncts(link, verb)
+            if link.slot == "subject" or link.slot == "object":
+                clause.negated |= self._is_negative(link.token)
         return clause
+
+    def _read_auxiliaries(self, clause: Clause) -> None:
+        """Voice, negation, modality and particle. In "cannot buy or sell", both verbs have the first's."""
+        parse, grammar, verb = self.parse, self.grammar, clause.verb
+        helpers = parse.children[verb]
+        first = verb
+        while self._shares_auxiliaries(first):
+            first = parse.heads[first]
+            contrasted = parse.child(verb, ("neg",)) is not None
+            helpers = [*helpers, *(h for h in parse.children[first] if h < first and not contrasted)]
+        for helper in helpers:
+            dep, lemma = parse.deps[helper], parse.lemmas[helper]
+            if dep == "auxpass" or dep == "nsubjpass" or dep == "agent":
+                clause.passive = True
+            elif dep == "aux":
+                if lemma in grammar.modals:
+                    clause.modality = lemma
+                clause.negated |= lemma in grammar.negators
+            elif dep == "neg" or (dep == "advmod" and parse.child(helper, ("neg",)) is not None):
+                clause.negated = True
+            elif dep == "prt" and parse.heads[helper] == verb and clause.lemma == parse.lemmas[verb]:
+                clause.lemma = grammar.particle_verb.format(verb=clause.lemma, particle=lemma)
+
+    def _shares_auxiliaries(self, verb: int) -> bool:
+        parse = self.parse
+        head = parse.heads[verb]
+        return (
+            parse.deps[verb] == "conj"
+            and parse.tags[verb] == parse.tags[head]
+            and parse.child(head, _AUXILIARIES) is not None
+            and parse.child(verb, _AUXILIARIES + _SUBJECTS) is None
+        )
+
+    def _links(self, verb: int) -> list[Link]:
+        """The arguments that hang on the verb, or on its adjective ("is afraid of dogs")."""
+        parse = self.parse
+        links = []
+        for child in parse.children[verb]:
+            dep = parse.deps[child]
+            if dep in _MARKED_SLOTS and (noun := parse.child(child, ("pobj", "pcomp"))) is not None:
+                links.append(Link(noun, _MARKED_SLOTS[dep], parse.lemmas[child] if dep == "prep" else None))
+            elif dep in _SLOTS:
+                links.append(Link(child, _SLOTS[dep]))
+                if dep == "acomp":
+                    links += self._links(child)
+        return links
+
+    def _understood_subject(self, verb: int) -> int | None:
+        """The surface subject of a verb that has none of its own: that of "play" in "boys love to play"."""
+        parse = self.parse
+        while True:
+            dep, head = parse.deps[verb], parse.heads[verb]
+            if dep == "acl" or dep == "relcl":
+                marker = parse.child(verb, ("aux",))
+                infinitive = marker is not None and marker < verb and parse.pos[marker] == "PART"
+                return parse.child(head, ("poss",)) if infinitive else head
+            if dep == "pcomp":  # "grew by buying", but not "accused him of lying"
+                head = parse.heads[head]
+                if head < verb and parse.child(head, ("dobj",)) is not None:
+                    return None
+            elif dep == "xcomp":
+                controller = parse.child(head, ("dobj",))
+                if controller is not None and parse.lemmas[head] not in self.grammar.subject_control:
+                    return controller
+            elif dep not in ("conj", "advcl", "acomp"):
+                return None
+            if head == verb:
+                return None
+            verb = head
+            if (subject := parse.child(verb, _SUBJECTS)) is not None:
+                return self._referent(subject, verb)
+
+    def _shared_links(self, verb: int, links: list[Link]) -> list[Link]:
+        """In "bought and sold shares", the first verb takes the object, or the agent, of the second."""
+        parse = self.parse
+        second = verb + 2
+        if second >= len(parse.deps) or parse.deps[second] != "conj" or parse.heads[second] != verb:
+            return []
+        filled = {link.slot for link in links}
+        return [
+            link
+            for link in self._links(second)
+            if link.token > second and link.slot in ("subject", "object") and link.slot not in filled
+        ]
+
+    def _with_antecedent(self, clause: Clause, links: list[Link]) -> list[Link]:
+        """Put the noun that a relative clause describes in place of its pronoun, or in its gap."""
+        parse, verb = self.parse, clause.verb
+        noun = parse.heads[verb]
+        links = [link._replace(token=self._referent(link.token, verb)) for link in links]
+        if any(link.token == noun for link in links):
+            return links
+        for child in parse.children[verb]:
+            if parse.deps[child] == "prep" and not parse.children[child]:  # "the house he lives in"
+                return [*links, Link(noun, "oblique", parse.lemmas[child])]
+            if parse.tags[child] == "WRB" or any(parse.tags[c] == "WP$" for c in parse.children[child]):
+                return links  # "the day when", "the man whose"
+        complete = clause.passive or any(link.slot in ("object", "complement") for link in links)
+        return links if complete else [*links, Link(noun, "object")]
+
+    def _referent(self, token: int, verb: int) -> int:
+        parse = self.parse
+        relative = (
+            parse.deps[verb] == "relcl" and token < verb and parse.lemmas[token] in self.grammar.relatives
+        )
+        return parse.heads[verb] if relative else token
+
+    def _conjuncts(self, link: Link, verb: int) -> list[Link]:
+        """The same link for the rest of "cricket, hockey and golf", unless the verb describes the first alone."""
+        parse = self.parse
+        found = [link.token]
+        if parse.heads[verb] != link.token or parse.child(link.token, ("conj",)) in range(link.token, verb):
+            for member in found:
+                for child in parse.children[member]:
+                    if parse.deps[child] == "conj" and child != verb:
+                        found.append(child)
+        return [Link(token, link.slot, link.preposition) for token in found[1:]]
+
+    def _is_negative(self, token: int) -> bool:
+        parse, negative = self.parse, self.grammar.negative_words
+        determiner = parse.child(token, ("det", "preconj"))
+        return parse.lemmas[token] in negative or (
+            determiner is not None and parse.lemmas[determiner] in negative
+        )

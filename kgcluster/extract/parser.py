@@ -1,37 +1,96 @@
 """Texts to tags, lemmas and dependency trees."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
+from typing import TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
+from kgcluster.extract.headlines import recased
 from kgcluster.extract.languages import language_of
+from kgcluster.extract.pipeline import Analysis, Ints, open_pipeline
+from kgcluster.extract.schemes import scheme_of
 from kgcluster.extract.syntax import Parse
+from kgcluster.extract.tidying import TidyText, cut
+
+T = TypeVar("T")
+
+BATCH_CHARACTERS = 100_000
+_LONGEST_PIECE = 5_000
+_LARGEST_VOCABULARY = 200_000
 
 
 class Parser:
+    """A text's parse depends on that text alone. Many texts a call are parsed much faster than one."""
+
     def __init__(self, language: str = "en") -> None:
-        import spacy
-
         self.language = language_of(language)
-        self._nlp = spacy.load(self.language.prepare(), exclude=["senter", "ner"])
+        self.pipeline = open_pipeline(self.language)
+        self._scheme = scheme_of(self.pipeline.labels)
 
-    def parse(self, texts: Sequence[str]) -> Iterator[Parse]:
-        for doc in self._nlp.pipe(texts, batch_size=32):
-            tokens = [t for t in doc if not t.is_space]
-            index = {t.i: i for i, t in enumerate(tokens)}
-            heads = [index.get(t.head.i, i) for i, t in enumerate(tokens)]
-            children: list[list[int]] = [[] for _ in tokens]
-            for i, head in enumerate(heads):
-                if head != i:
-                    children[head].append(i)
-            kept = ([index[t.i] for t in s if t.i in index] for s in doc.sents)
-            yield Parse(
-                [t.text for t in tokens],
-                [t.lemma_.lower() for t in tokens],
-                [t.pos_ for t in tokens],
-                [t.tag_ for t in tokens],
-                [t.dep_ for t in tokens],
-                heads,
-                children,
-                [t.idx for t in tokens],
-                [t.idx + len(t) for t in tokens],
-                [range(s[0], s[-1] + 1) for s in kept if s],
-            )
+    def parse(self, texts: Iterable[str]) -> Iterator[Parse]:
+        for batch in batches(texts, len):
+            if self.pipeline.new_words > _LARGEST_VOCABULARY:  # spaCy never forgets a word
+                self.pipeline = open_pipeline(self.language)
+            yield from self._parse_batch(batch)
+
+    def _parse_batch(self, texts: Sequence[str]) -> Iterator[Parse]:
+        grammar = self.language.grammar
+        tidied = [TidyText(text, grammar.spaced) for text in texts]
+        by_text = [list(self._pieces(tidy.text)) for tidy in tidied]
+        pieces = [piece for some in by_text for piece in some]
+        found = self.pipeline.analyse([piece for _, piece in pieces]) if pieces else Analysis.of_nothing()
+        offsets = np.repeat(np.array([offset for offset, _ in pieces], np.int64), found.lengths)
+        spans = np.stack([found.starts, found.ends]) + offsets
+        opens_sentence = _sentence_openings(found.heads)
+        first_tokens = list(accumulate(found.lengths, initial=0))
+        bounds = pairwise(first_tokens[piece] for piece in accumulate(map(len, by_text), initial=0))
+        for tidy, (start, stop) in zip(tidied, bounds, strict=True):
+            words, lemmas, pos, tags, deps = (list(column[start:stop]) for column in found[1:6])
+            heads = (found.heads[start:stop] - start).tolist()
+            starts, ends = tidy.original(spans[:, start:stop]).tolist()
+            openings = [*opens_sentence[start:stop].nonzero()[0].tolist(), stop - start]
+            sentences = [range(*sentence) for sentence in pairwise(openings)]
+            parse = Parse(words, lemmas, pos, tags, deps, heads, _children(heads), starts, ends, sentences)
+            self._scheme(parse, grammar)
+            yield parse
+
+    def _pieces(self, text: str) -> Iterator[tuple[int, str]]:
+        """What the pipeline reads at once, with its offset: a line, or a part of a very long one."""
+        offset = 0
+        for line in recased(text.split("\n"), self.pipeline.is_common):
+            for start, part in cut(line, _LONGEST_PIECE):
+                if piece := part.strip():
+                    yield offset + start + part.index(piece[0]), piece
+            offset += len(line) + 1
+
+
+def batches(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
+    """Runs of items whose sizes add up to about `BATCH_CHARACTERS`."""
+    batch: list[T] = []
+    total = 0
+    for item in items:
+        batch.append(item)
+        total += size(item) + 1
+        if total >= BATCH_CHARACTERS:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
+
+
+def _sentence_openings(heads: Ints) -> NDArray[np.bool_]:
+    """A sentence opens wherever no arc crosses."""
+    tokens = np.arange(len(heads))
+    opens = np.minimum.accumulate(heads[::-1])[::-1] >= tokens
+    opens[1:] &= np.maximum.accumulate(heads)[:-1] < tokens[1:]
+    return opens
+
+
+def _children(heads: list[int]) -> list[list[int]]:
+    children: list[list[int]] = [[] for _ in heads]
+    for token, head in enumerate(heads):
+        if head != token:
+            children[head].append(token)
+    return children

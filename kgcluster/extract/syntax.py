@@ -1,5 +1,6 @@
 """A parsed text as plain lists, which annotators read far faster than spaCy's token objects."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -10,6 +11,7 @@ Slot = Literal["subject", "object", "recipient", "complement", "oblique"]
 class Parse:
     """Parallel lists with an item for each token. White space is no token.
 
+    `words` are in NFC, and a headline's are in ordinary case.
     `lemmas` are in lower case, `pos` is the universal tag and `tags` the pipeline's own. `deps` use the
     English pipeline's labels whatever the language. A sentence's root is its own head. `starts` and `ends`
     are character offsets in the document's text.
@@ -25,6 +27,13 @@ class Parse:
     starts: list[int]
     ends: list[int]
     sentences: list[range]
+
+    def child(self, token: int, labels: Container[str]) -> int | None:
+        """The token's first dependent with one of these labels."""
+        for child in self.children[token]:
+            if self.deps[child] in labels:
+                return child
+        return None
 
 
 class Link(NamedTuple):

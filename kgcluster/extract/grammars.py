@@ -1,0 +1,99 @@
+"""What differs by language, as data. A language that is not listed is read with the defaults."""
+
+from dataclasses import dataclass
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """Words are lemmas in lower case, except where a field says otherwise."""
+
+    spaced: bool = True
+    shortest_word: int = 2
+    extra: tuple[str, str] | None = None
+    """A module that the pipeline needs, and the extra that installs it."""
+    rule_lemmas: bool = False
+    """Whether the built-in pipeline finds lemmas by rule, from a word and its tag alone."""
+    framenet: bool = False
+    particle_verb: str = "{verb} {particle}"
+    negators: frozenset[str] = frozenset()
+    negative_words: frozenset[str] = frozenset()
+    """Determiners and pronouns that negate the clause whose subject or object they are in."""
+    modals: frozenset[str] = frozenset()
+    relatives: frozenset[str] = frozenset()
+    participles: frozenset[str] = frozenset()
+    """The pipeline's tags for a past participle."""
+    passive_auxiliaries: frozenset[str] = frozenset()
+    subject_control: frozenset[str] = frozenset()
+    """Verbs whose subject, not their object, does what follows: "promised her to leave"."""
+    light_verbs: frozenset[str] = frozenset()
+    support_verbs: frozenset[str] = frozenset()
+    """Verbs that are light when their object names the action: "make a decision"."""
+    content_words: frozenset[str] = frozenset()
+    """Words on spaCy's stop list that do carry a topic."""
+    stop_words: frozenset[str] = frozenset()
+    """Words that carry none, though spaCy's list lacks them."""
+    titles: frozenset[str] = frozenset()
+    name_links: frozenset[str] = _words("- &")
+    """Words that may stand inside a name."""
+    calendar: frozenset[str] = frozenset()
+    """Proper nouns that are dates, not names."""
+    capitals_mark_names: bool = True
+
+
+ENGLISH = Grammar(
+    rule_lemmas=True,
+    framenet=True,
+    negators=_words("not never neither nor"),
+    negative_words=_words("no neither nobody nothing none"),
+    modals=_words("can could may might must shall should will would ought"),
+    relatives=_words("who whom which that"),
+    participles=_words("VBN"),
+    subject_control=_words("promise vow threaten offer use"),
+    light_verbs=_words("be do have"),
+    support_verbs=_words("make take give get"),
+    content_words=_words("amount back bottom call empty front full move name part serious show side top"),
+    stop_words=_words("mr mrs ms mr. mrs. ms. etc etc. e.g. i.e."),
+    titles=_words("mr mrs ms miss dr prof sir mr. mrs. ms. dr. prof."),
+    name_links=_words("- & of de van von der bin al"),
+    calendar=_words(
+        "monday tuesday wednesday thursday friday saturday sunday january february march april may june july "
+        "august september october november december jan feb aug sept oct nov dec"
+    ),
+)
+
+GERMAN = Grammar(
+    particle_verb="{particle}{verb}",
+    negators=_words("nicht nie niemals"),
+    negative_words=_words("kein keine keiner niemand nichts"),
+    modals=_words("können müssen dürfen sollen wollen mögen"),
+    relatives=_words("der die das welcher welche welches"),
+    participles=_words("VVPP"),
+    passive_auxiliaries=_words("werden"),
+    subject_control=_words("versprechen drohen"),
+    light_verbs=_words("sein haben werden tun"),
+    titles=_words("herr herrn frau dr. prof."),
+    name_links=_words("- & von van"),
+    calendar=_words(
+        "montag dienstag mittwoch donnerstag freitag samstag sonntag januar februar märz april mai juni juli "
+        "august september oktober november dezember"
+    ),
+    capitals_mark_names=False,
+)
+
+CHINESE = Grammar(
+    spaced=False,
+    shortest_word=1,
+    extra=("spacy_pkuseg", "zh"),
+    particle_verb="{verb}{particle}",
+    negators=_words("不 没 没有 未 别 从未 并未 尚未 不再 不能 不会"),
+    modals=_words("能 能够 可以 可 会 要 应 应该 应当 必须 可能 不能 不会"),
+    light_verbs=_words("是 有 为 进行 加以"),
+    name_links=_words("· -"),
+    capitals_mark_names=False,
+)
+
+GRAMMARS = {"en": ENGLISH, "de": GERMAN, "zh": CHINESE}

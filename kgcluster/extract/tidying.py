@@ -1,0 +1,109 @@
+"""Text made fit to parse, with a way back to the offsets of the original."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from kgcluster.extract.pipeline import Ints
+
+_ENTITY = re.compile(r"&#?\w{2,8};")
+_INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]+")
+_NEW_PAGE = re.compile("[\f\u2029]")
+_LINE_END = re.compile("\r\n?|[\v\x85\u2028]")
+_CONTROLS = re.compile("[\0-\t\x0e-\x1f\x7f-\xa0\u1680\u2000-\u200a\u202f\u205f\u3000\ud800-\udfff]+")
+_QUOTING = re.compile(r"\n[> ]+")
+_SPACES = re.compile("  +")
+_RULE = re.compile(r"([^\w\s]|_)\1{3,}")
+_LINE_BREAK = re.compile(r"\n\s*")
+_TRAILING_SPACE = re.compile(r" \n")
+_LONGEST_TOKEN = 100
+_UNBROKEN = re.compile(rf"\S{{{_LONGEST_TOKEN}}}(?=\S)")
+_NARROWEST_PAGE = 40
+_PLACES_TO_CUT = ("\n\n", "\n\r\n", ". ", ".\n", ".\r", "。", "\n", " ", "，")
+
+
+class TidyText:
+    """`text` is in NFC, with one space between words and a line for each paragraph or heading."""
+
+    def __init__(self, text: str, spaced: bool) -> None:
+        self.text = text
+        self._glue = " " if spaced else ""
+        self._edits: list[tuple[list[int], list[int]]] = []
+        self._replace(_ENTITY, lambda match: html.unescape(match[0]))
+        if not self.text.isascii():
+            self._replace(_INVISIBLE, "")
+            self._compose()
+        self._replace(_NEW_PAGE, "\n\n")
+        self._replace(_LINE_END, "\n")
+        self._replace(_CONTROLS, " ")
+        self._replace(_SPACES, " ")
+        self._replace(_QUOTING, "\n")
+        self._replace(_TRAILING_SPACE, "\n")
+        self._replace(_LINE_BREAK, self._unwrap)
+        self._replace(_RULE, lambda match: match[1] * 3)
+        if spaced and max(map(len, self.text.split()), default=0) > _LONGEST_TOKEN:
+            self._replace(_UNBROKEN, lambda match: match[0] + " ")
+
+    def original(self, offsets: Ints) -> Ints:
+        """Where offsets in `text` lie in the original."""
+        for marks, shifts in reversed(self._edits):
+            offsets = offsets + np.array(shifts)[np.searchsorted(marks, offsets, "right")]
+        return offsets
+
+    def _replace(self, pattern: re.Pattern[str], by: str | Callable[[re.Match[str]], str]) -> None:
+        """Substitute, and note from which new offsets onward the old ones are shifted, and by how much."""
+        marks: list[int] = []
+        shifts = [0]
+
+        def substitute(match: re.Match[str]) -> str:
+            new = by if isinstance(by, str) else by(match)
+            if shrinkage := len(match[0]) - len(new):
+                shifts.append(shifts[-1] + shrinkage)
+                marks.append(match.end() - shifts[-1])
+            return new
+
+        if pattern.search(self.text):
+            self.text = pattern.sub(substitute, self.text)
+        if marks:
+            self._edits.append((marks, shifts))
+
+    def _compose(self) -> None:
+        if not unicodedata.is_normalized("NFC", self.text):
+            joining = "".join(sorted(c for c in set(self.text) if unicodedata.category(c)[0] == "M"))
+            cluster = re.compile(f".[{joining}\u1160-\u11ff]{{1,30}}|[^\0-\x7f]")  # marks, and Hangul's parts
+            self._replace(cluster, lambda match: unicodedata.normalize("NFC", match[0]))
+
+    def _unwrap(self, match: re.Match[str]) -> str:
+        """Keep a line break that the writer meant, and undo one that only wraps a long line."""
+        text, (start, end) = match.string, match.span()
+        if end - start > 1 or end == len(text):
+            return "\n"
+        if text[end].islower():
+            return self._glue
+        opening = text.rfind("\n", 0, start)
+        closing = text.find("\n", end)
+        line, following = text[opening + 1 : start], text[end : closing if closing >= 0 else None]
+        if line.isupper() and not following.isupper():
+            return "\n"
+        width = max(len(following), opening - text.rfind("\n", 0, max(opening, 0)) - 1)
+        next_word = following.partition(" ")[0] if self._glue else following[0]
+        would_have_fitted = width >= _NARROWEST_PAGE and len(line) + len(next_word) < 0.85 * width
+        return "\n" if would_have_fitted else self._glue
+
+
+def cut(text: str, longest: int) -> Iterator[tuple[int, str]]:
+    """Parts of a text, each with its offset, ending where the least is lost: a paragraph's end if possible."""
+    start = 0
+    while len(text) - start > longest:
+        ends = (
+            place + len(mark)
+            for mark in _PLACES_TO_CUT
+            if (place := text.rfind(mark, start + longest // 2, start + longest)) >= 0
+        )
+        stop = next(ends, start + longest)
+        yield start, text[start:stop]
+        start = stop
+    yield start, text[start:]
