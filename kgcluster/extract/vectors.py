@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,8 +23,15 @@ if TYPE_CHECKING:
 Vectors = NDArray[np.float32]
 
 # No tokenizer is handed more than this, so one huge text costs no more than a long one.
-_OPENING_CHARACTERS = 2_000
+_OPENING_CHARACTERS = 4_000
 _STATIC_CHARACTERS = 100_000
+_ENCODER_TOKENS = 64
+# A text of more words than this would not fit in those tokens.
+_ENCODER_WORDS = 48
+
+_LETTERS = re.compile(r"[^\W\d_]{1,40}")
+# A word that is no part of an address, a path or a code.
+_PLAIN_WORD = re.compile(r"(?<![\w@./])[^\W\d_]{2,}(?![\w@]|\.\w)")
 
 
 class Encodes(Protocol):
@@ -67,39 +75,48 @@ def open_encoders(encoder: str | Encodes | None, language_code: str) -> dict[str
     return {"encoder": OwnEncoder(encoder), **static}
 
 
-@dataclass(frozen=True)
+def gist(text: str) -> str:
+    """A short text as it is; of a longer one, the distinct content words of its opening.
+
+    They carry the encoder's few tokens about three times as far into the text.
+    """
+    opening = text.lstrip()[:_OPENING_CHARACTERS]
+    if len(opening.split()) <= _ENCODER_WORDS:
+        return opening
+    from spacy.lang.en.stop_words import STOP_WORDS
+
+    words = dict.fromkeys(_PLAIN_WORD.findall(opening.lower()))
+    return " ".join(word for word in words if word not in STOP_WORDS) or opening
+
+
 class MiniLM:
-    """all-MiniLM-L6-v2 in 8 bits, over the opening `tokens` of a text."""
+    """all-MiniLM-L6-v2 in 8 bits, over the first tokens of a text's `gist`."""
 
-    tokens: int = 64
-
-    @property
-    def name(self) -> str:
-        return f"{ENCODER.name}-{ENCODER.version}-{self.tokens}"
+    name = f"{ENCODER.name}-{ENCODER.version}-gist{_ENCODER_TOKENS}"
 
     def prepare(self) -> None:
         fetch(ENCODER)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        tokenizer, session = _load_minilm(self.tokens)
+        tokenizer, session = _load_minilm()
         vectors = np.empty((len(texts), 384), np.float32)
         # One text a call: activations are quantised over a whole batch, so batch mates would shift a vector.
         for vector, text in zip(vectors, texts, strict=True):
-            ids = np.array([tokenizer.encode(text.lstrip()[:_OPENING_CHARACTERS]).ids], np.int64)
+            ids = np.array([tokenizer.encode(gist(text)).ids], np.int64)
             inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": ids * 0}
             vector[:] = session.run(None, inputs)[0][0].mean(axis=0)
         return vectors
 
 
 @cache
-def _load_minilm(tokens: int) -> tuple[Tokenizer, InferenceSession]:
+def _load_minilm() -> tuple[Tokenizer, InferenceSession]:
     import onnxruntime
     from tokenizers import Tokenizer
 
     folder = fetch(ENCODER)
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.no_padding()
-    tokenizer.enable_truncation(tokens)
+    tokenizer.enable_truncation(_ENCODER_TOKENS)
     options = onnxruntime.SessionOptions()
     # The worker processes already fill the cores.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -110,7 +127,7 @@ def _load_minilm(tokens: int) -> tuple[Tokenizer, InferenceSession]:
 class StaticVectors:
     """WordLlama's token vectors, summed over the whole text. A repeated word counts by its logarithm."""
 
-    name = "wordllama-l2-256"
+    name = "wordllama-l2-256-words"
 
     def prepare(self) -> None:
         """The vectors come with the wordllama wheel."""
@@ -118,7 +135,7 @@ class StaticVectors:
     def encode(self, texts: Sequence[str]) -> Vectors:
         vectors = np.zeros((len(texts), 256), np.float32)
         for vector, text in zip(vectors, texts, strict=True):
-            if counts := Counter(text.lstrip()[:_STATIC_CHARACTERS].lower().split()):
+            if counts := Counter(_LETTERS.findall(text.lstrip()[:_STATIC_CHARACTERS])):
                 weights = 1 + np.log(np.array(list(counts.values()), np.float32))
                 vector[:] = np.einsum("w,wd->d", weights, np.array([_word_vector(word) for word in counts]))
         return vectors
@@ -127,6 +144,9 @@ class StaticVectors:
 @lru_cache(maxsize=50_000)
 def _word_vector(word: str) -> Vectors:
     tokenizer, table = _load_wordllama()
+    # Case tells Apple from apple, but a long word in capitals is a headline's, and tokenises badly.
+    if len(word) > 3 and word.isupper():
+        word = word.lower()
     vector: Vectors = table[tokenizer.encode(word, add_special_tokens=False).ids].sum(
         axis=0, dtype=np.float32
     )
