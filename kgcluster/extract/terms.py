@@ -1,6 +1,7 @@
 """Finding a lexicon's terms in a parse."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,22 +15,38 @@ from kgcluster.lexicon.protocol import ANY_POS, Entry
 _CONTENT = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "ADV"})
 _FUNCTION = frozenset({"ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ"})
 _NOMINAL = ("NOUN", "PROPN")
-_NONE: frozenset[str] = frozenset()
-
-# Tokens `start` to `end`, their lemma, their entry, and whether that is surely what they are: a name that is
-# spelled like an everyday word is in doubt. A plain tuple, as there is one for every other token.
-Match = tuple[int, int, str, Entry, bool]
+_NOTHING: frozenset[str] = frozenset()
 
 
-class _Token(NamedTuple):
-    """All that follows from a token's word, lemma and part of speech alone."""
+@dataclass(slots=True)
+class Reading:
+    """What some tokens are in a lexicon. One that `may_be_name` is an everyday word with a capital."""
+
+    lemma: str
+    entry: Entry
+    may_be_name: bool = False
+
+
+class Found(NamedTuple):
+    """Single `words` by token, which of those are used as `names`, and `phrases` by start and end."""
+
+    words: dict[int, Reading]
+    names: set[int]
+    phrases: dict[tuple[int, int], Reading]
+
+
+@dataclass(slots=True)
+class _Token:
+    """All that follows from a token's word, lemma and part of speech.
+
+    `forms` are the word's and the lemma's. `leads` are the first pieces of those, and `followers` the leads
+    that could continue a term from here. A hyphen's form is empty.
+    """
 
     forms: tuple[str, ...]
-    leads: frozenset[str]
+    leads: tuple[str, ...]
     followers: frozenset[str]
-    lemma: str
-    entry: Entry | None
-    may_be_name: bool
+    reading: Reading | None
 
 
 def entry_of(lexicon: Lexicon, forms: Sequence[str], pos: str) -> Entry | None:
@@ -37,10 +54,11 @@ def entry_of(lexicon: Lexicon, forms: Sequence[str], pos: str) -> Entry | None:
 
     A tagger takes many a rare noun for a name, and a product code for anything at all.
     """
-    as_noun = pos == "PROPN" or (lexicon.own and pos not in ("VERB", "ADJ"))
+    if pos == "PROPN" or (lexicon.own and pos not in _CONTENT):
+        pos = "NOUN"
     for form in forms:
         entries = lexicon.lookup(form).entries
-        if entry := (as_noun and entries.get("NOUN")) or entries.get(pos) or entries.get(ANY_POS):
+        if entry := entries.get(pos) or entries.get(ANY_POS):
             return entry
     return None
 
@@ -50,91 +68,91 @@ class TermFinder:
         self.lexicon = lexicon
         self._token = lru_cache(REMEMBERED)(self._study)
 
-    def find(self, parse: Parse) -> tuple[list[Match], list[Match]]:
-        """The single words, and the longest terms of several tokens that do not overlap."""
+    def find(self, parse: Parse) -> Found:
+        """Every single word, and from left to right the longest terms of several tokens."""
         tokens = list(map(self._token, parse.words, parse.lemmas, parse.pos))
-        return self._words(parse, tokens), list(self._phrases(parse, tokens))
+        words = {at: token.reading for at, token in enumerate(tokens) if token.reading}
+        if "prt" in parse.deps:
+            words.update(self._phrasal_verbs(parse))
+        capitalised = [at for at, reading in words.items() if reading.may_be_name]
+        names = _names(parse, capitalised) if capitalised else set()
+        return Found(words, names, dict(self._phrases(parse, tokens)))
 
     def _study(self, word: str, lemma: str, pos: str) -> _Token:
         lexicon, written = self.lexicon, form_of(word)
         forms = (written,) if lemma in (word, written) else (written, form_of(lemma))
-        followers, entry, may_be_name = _NONE, None, False
+        followers, reading = _NOTHING, None
         if lexicon.own:
             followers = lexicon.lookup(written).followers | lexicon.lookup(forms[-1]).followers
             # "IT" and "WHO" can be terms, which "it" and "who" are not.
-            if pos not in _FUNCTION or not word.isalpha() or word[1:].isupper():
-                entry = entry_of(lexicon, forms, pos)
-                lemma = entry.lemma if entry else lemma
+            could_be_term = pos not in _FUNCTION or not word.isalpha() or word[1:].isupper()
+            if could_be_term and (entry := entry_of(lexicon, forms, pos)):
+                reading = Reading(entry.lemma, entry)
         elif pos in _CONTENT:
             followers = lexicon.lookup(written).followers
-            entry = entry_of(lexicon, forms[::-1], pos)
-            if pos != "ADJ" and word != word.lower():
-                name = self._name(written) if pos in _NOMINAL else None
-                entry, may_be_name = name or entry, not name
-        leads = frozenset([form.partition(" ")[0] for form in forms])
-        return _Token(forms, leads, followers, lemma, entry, may_be_name)
+            capitalised = pos != "ADJ" and word != word.lower()
+            if capitalised and pos in _NOMINAL and (entry := self._known_name(written)):
+                reading = Reading(lemma, entry)
+            elif entry := entry_of(lexicon, forms[::-1], pos):
+                reading = Reading(lemma, entry, capitalised)
+        return _Token(forms, tuple([form.partition(" ")[0] for form in forms]), followers, reading)
 
-    def _name(self, form: str) -> Entry | None:
-        """The entry of a name that the lexicon knows, such as "Britain" or "Russians"."""
-        lookup = self.lexicon.lookup
-        return lookup(form).entries.get("PROPN") or lookup(form.removesuffix("s")).entries.get("PROPN")
+    def _known_name(self, form: str) -> Entry | None:
+        """The entry of a name such as "Britain" or "Russians". "CSS" is no plural."""
+        entry = self.lexicon.lookup(form).entries.get("PROPN")
+        if not entry and len(form) > 4 and form.endswith("s"):
+            return self.lexicon.lookup(form[:-1]).entries.get("PROPN")
+        return entry
 
-    def _words(self, parse: Parse, tokens: list[_Token]) -> list[Match]:
-        names = _names(parse, [at for at, token in enumerate(tokens) if token.may_be_name])
-        matches = [
-            (at, at + 1, token.lemma, token.entry, at not in names)
-            for at, token in enumerate(tokens)
-            if token.entry
-        ]
-        for at in [at for at, dep in enumerate(parse.deps) if dep == "prt"]:
-            verb = parse.heads[at]
-            form = form_of(f"{parse.lemmas[verb]} {parse.lemmas[at]}")
-            if entry := self.lexicon.lookup(form).entries.get("VERB"):
-                matches.append((verb, verb + 1, entry.lemma, entry, True))
-        return matches
+    def _phrasal_verbs(self, parse: Parse) -> Iterator[tuple[int, Reading]]:
+        for particle in [at for at, dep in enumerate(parse.deps) if dep == "prt"]:
+            verb = parse.heads[particle]
+            form = form_of(f"{parse.lemmas[verb]} {parse.lemmas[particle]}")
+            if entry := entry_of(self.lexicon, [form], "VERB"):
+                yield verb, Reading(entry.lemma, entry)
 
-    def _phrases(self, parse: Parse, tokens: list[_Token]) -> Iterator[Match]:
+    def _phrases(self, parse: Parse, tokens: list[_Token]) -> Iterator[tuple[tuple[int, int], Reading]]:
         starts = [
             at
             for at, (token, following) in enumerate(pairwise(tokens))
-            if token.followers and ("" in following.leads or not token.followers.isdisjoint(following.leads))
+            if token.followers and not (following.leads[0] and token.followers.isdisjoint(following.leads))
         ]
-        free = 0
+        end = 0
         for start in starts:
-            if start >= free and (match := self._longest(parse, tokens, start)):
-                free = match[1]
-                yield match
+            if start >= end and (longest := self._longest(parse, tokens, start)):
+                end, entry = longest
+                yield (start, end), Reading(entry.lemma, entry)
 
-    def _longest(self, parse: Parse, tokens: list[_Token], start: int) -> Match | None:
+    def _longest(self, parse: Parse, tokens: list[_Token], start: int) -> tuple[int, Entry] | None:
         lexicon, longest = self.lexicon, None
-        prefixes = list(tokens[start].forms)
+        prefixes: Sequence[str] = tokens[start].forms
         for at in range(start + 1, len(tokens)):
-            if not any(tokens[at].forms):  # A hyphen joins, but a dash between spaces parts.
-                if parse.starts[at] > parse.ends[at - 1]:
+            token = tokens[at]
+            if not token.forms[0]:
+                if parse.starts[at] > parse.ends[at - 1]:  # A hyphen joins, but a dash after a space parts.
                     break
                 continue
-            forms = [
+            prefixes = [
                 f"{prefix} {form}"
                 for prefix in prefixes
-                for form in tokens[at].forms
-                if form.partition(" ")[0] in lexicon.lookup(prefix).followers
+                for form, lead in zip(token.forms, token.leads, strict=True)
+                if lead in lexicon.lookup(prefix).followers
             ]
-            if not forms:
+            if not prefixes:
                 break
-            if (lexicon.own or parse.pos[at] in _NOMINAL) and (entry := entry_of(lexicon, forms, "NOUN")):
-                longest = (start, at + 1, entry.lemma, entry, True)
-            prefixes = forms
+            if (lexicon.own or parse.pos[at] in _NOMINAL) and (entry := entry_of(lexicon, prefixes, "NOUN")):
+                longest = at + 1, entry
         return longest
 
 
 def _names(parse: Parse, capitalised: list[int]) -> set[int]:
-    """The tokens whose capital is not explained by opening a sentence, or by a sentence all in capitals."""
-    words, explained = parse.words, set()
-    for sentence in parse.sentences if capitalised else ():
-        opener = next((at for at in sentence if parse.pos[at] != "PUNCT"), sentence.start)
+    """The tokens whose word has a capital that is not due to opening a sentence, or to one all in capitals."""
+    words, pos, explained = parse.words, parse.pos, set()
+    for sentence in parse.sentences:
+        opener = sentence.start + (pos[sentence.start] == "PUNCT" and len(sentence) > 1)
         if len(sentence) > 3 and all(words[at] == words[at].upper() for at in sentence):
             explained.update(sentence)
-        elif parse.pos[opener] != "PROPN":
+        elif pos[opener] != "PROPN":
             explained.add(opener)
     names = {words[at] for at in capitalised if at not in explained}
     return {at for at in capitalised if words[at] in names}

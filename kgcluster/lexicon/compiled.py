@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from kgcluster.lexicon.compiler import DATABASE
-from kgcluster.lexicon.protocol import Choice, Concept, Entry, Listing
+from kgcluster.lexicon.protocol import Concept, Entry, Listing
 from kgcluster.lexicon.signatures import Chooser, Signatures
 
 REMEMBERED = 1 << 17
@@ -22,25 +22,16 @@ class CompiledLexicon:
         address = f"{(folder / DATABASE).absolute().as_uri()}?immutable=1"
         self._database = sqlite3.connect(address, uri=True, check_same_thread=False)
         weakref.finalize(self, self._database.close)
+        self._database.execute(f"PRAGMA mmap_size = {1 << 30}")
         namespace, own, cue_count = self._database.execute("SELECT * FROM about").fetchone()
         self._namespace: str = namespace
         self.own = bool(own)
         self._chooser = Chooser(Signatures.load(folder), cue_count)
-        self._listing = lru_cache(REMEMBERED)(self._read_listing)
-        self._ties = lru_cache(REMEMBERED)(self._read_ties)
+        self.lookup = lru_cache(REMEMBERED)(self._lookup)
+        self.ties = lru_cache(REMEMBERED)(self._ties)
 
-    def lookup(self, form: str) -> Listing:
-        return self._listing(form)
-
-    def ties(self, iri: str) -> Sequence[str]:
-        return self._ties(iri)
-
-    def choose(self, entries: Sequence[Entry], trusted: Sequence[bool]) -> list[Choice]:
-        if not entries:
-            return []
-        _, senses, keys = zip(*entries, strict=True)
-        ranks, supports = self._chooser.choose(keys, list(map(len, senses)), trusted)
-        return list(map(Choice._make, zip(map(tuple.__getitem__, senses, ranks), supports, strict=True)))
+    def choose(self, entries: Sequence[Entry], trusted: Sequence[bool]) -> tuple[list[int], list[float]]:
+        return self._chooser.choose([entry.key for entry in entries], trusted) if entries else ([], [])
 
     def concept(self, iri: str) -> Concept | None:
         if not (record := self._cell("record", iri)):
@@ -70,14 +61,17 @@ class CompiledLexicon:
             words = [word for near in (concept, *neighbours) for word in near.synonyms]
         return list(dict.fromkeys(word.lower() for word in words))
 
-    def _read_listing(self, form: str) -> Listing:
+    def _lookup(self, form: str) -> Listing:
         query = "SELECT entries, followers FROM forms WHERE form = ?"
         if not (row := self._database.execute(query, (form,)).fetchone()):
             return _UNLISTED
-        entries = {pos: Entry(lemma, self._iris(ids), key) for pos, lemma, ids, key in json.loads(row[0])}
-        return Listing(entries, frozenset(row[1].split()))
+        entries = {}
+        for line in row[0].splitlines():
+            pos, lemma, key, *ids = line.split("\t")
+            entries[pos] = Entry(lemma, self._iris(ids), int(key))
+        return Listing(entries, frozenset(row[1].split()) if row[1] else _UNLISTED.followers)
 
-    def _read_ties(self, iri: str) -> Sequence[str]:
+    def _ties(self, iri: str) -> Sequence[str]:
         return self._iris(self._cell("ties", iri).split())
 
     def _cell(self, column: str, iri: str) -> str:
@@ -89,4 +83,4 @@ class CompiledLexicon:
         return str(row[0]) if row else ""
 
     def _iris(self, ids: Sequence[str]) -> tuple[str, ...]:
-        return tuple(map(self._namespace.__add__, ids))
+        return tuple([self._namespace + key for key in ids])

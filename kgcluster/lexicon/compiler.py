@@ -5,6 +5,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
+from operator import itemgetter
 from pathlib import Path
 
 from kgcluster.lexicon.forms import form_of, other_number
@@ -24,7 +25,7 @@ CREATE TABLE concepts (id TEXT PRIMARY KEY, ties TEXT, neighbours TEXT, members 
 
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
-# By form and part of speech: the term as it is first spelled, and the weight of each of its concepts.
+# By form and part of speech: the term as it is first spelled, and its concepts' weights, greatest first.
 _Entries = dict[tuple[str, str], tuple[str, dict[str, float]]]
 
 
@@ -63,20 +64,23 @@ def _entries(source: Source) -> _Entries:
         for term, concept, pos, weight in source.senses:
             if pos in (ANY_POS, "NOUN") and (form := form_of(other_number(term))) not in listed:
                 entries.setdefault((form, "NOUN"), (term.lower(), {}))[1].setdefault(concept, weight)
-    return entries
+    return {
+        key: (lemma, dict(sorted(weights.items(), key=itemgetter(1), reverse=True)))
+        for key, (lemma, weights) in entries.items()
+    }
 
 
 def _form_rows(entries: _Entries) -> Iterator[tuple[str, str, str]]:
     listed, followers = defaultdict(list), defaultdict(set)
     first_sense = 0
     for (form, pos), (lemma, weights) in entries.items():
-        listed[form].append((pos, lemma, list(weights), first_sense))
+        listed[form].append("\t".join((pos, " ".join(lemma.split()), str(first_sense), *weights)))
         first_sense += len(weights)
         while " " in form:
             form, _, last = form.rpartition(" ")
             followers[form].add(last)
     for form in sorted(listed.keys() | followers.keys()):
-        yield form, _to_json(listed.get(form, ())), " ".join(sorted(followers.get(form, ())))
+        yield form, "\n".join(listed.get(form, ())), " ".join(sorted(followers.get(form, ())))
 
 
 def _concept_rows(source: Source, hierarchy: Hierarchy) -> Iterator[tuple[str, ...]]:

@@ -1,5 +1,6 @@
 """Which lexicons a run uses. Each is compiled into the user's cache the first time."""
 
+import gc
 import hashlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -15,7 +16,7 @@ from kgcluster.lexicon.wordnet import read_wordnet
 from kgcluster.resources import OMW, WORDNET, derived, fetch
 
 # Raise this when a reader, the compiler or the choice of senses changes: it is part of every version.
-LAYOUT = 2
+LAYOUT = 3
 
 
 def open_lexicons(language_code: str, files: Sequence[LexiconFile] = ()) -> list[Lexicon]:
@@ -45,7 +46,11 @@ def _open_file(file: LexiconFile, language_code: str) -> Lexicon:
 def _open(name: str, key: str, read: Callable[[], Source], built_in: bool) -> Lexicon:
     def build(folder: Path) -> None:
         log.info("Preparing %s, once", name)
-        compile_lexicon(read(), folder)
+        gc.disable()  # It would scan millions of live objects again and again, for a third of the time.
+        try:
+            compile_lexicon(read(), folder)
+        finally:
+            gc.enable()
 
     version = f"{key}-r{LAYOUT}"
     folder = derived(f"lexicon-{version}", build)

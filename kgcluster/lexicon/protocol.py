@@ -1,13 +1,15 @@
 """What the rest of kgcluster knows of a lexicon, whatever file it came from."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 ANY_POS = ""
 
 
-class Entry(NamedTuple):
-    """A term in one part of speech. `senses` are IRIs, likeliest first; `key` is for its lexicon's use."""
+@dataclass(slots=True)
+class Entry:
+    """A term in one part of speech. `senses` are IRIs, likeliest first. `key` is unique in its lexicon."""
 
     lemma: str
     senses: tuple[str, ...]
@@ -19,13 +21,6 @@ class Listing(NamedTuple):
 
     entries: Mapping[str, Entry]
     followers: frozenset[str]
-
-
-class Choice(NamedTuple):
-    """A sense, and how many times better than chance the other words of the text bear it out."""
-
-    sense: str
-    support: float
 
 
 class Concept(NamedTuple):
@@ -59,8 +54,11 @@ class Lexicon(Protocol):
     def lookup(self, form: str) -> Listing:
         """What is listed under a form, as `forms.form_of` spells it."""
 
-    def choose(self, entries: Sequence[Entry], trusted: Sequence[bool]) -> list[Choice]:
-        """A sense for each of a text's distinct entries. Only the trusted ones are context for the others."""
+    def choose(self, entries: Sequence[Entry], trusted: Sequence[bool]) -> tuple[list[int], list[float]]:
+        """For each of a text's distinct entries, the index of its sense and that sense's support.
+
+        Support is how many times better than chance the other trusted entries bear the sense out.
+        """
 
     def concept(self, iri: str) -> Concept | None:
         """The concept, or None if it is not this lexicon's."""

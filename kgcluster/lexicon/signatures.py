@@ -18,18 +18,21 @@ ANCESTOR_WEIGHTS = (1.5, 1.0, 0.7, 0.5)
 # How much the context counts against the prior, and the overlap below which it says little.
 CONTEXT_WEIGHT = 2.0
 SMOOTHING = 0.25
+# A sense this many times rarer than its word's commonest all but never wins, and is not tried.
+LONGEST_ODDS = 20
 
 
 class Signatures(NamedTuple):
     """`cues` and `weights` have a row for each concept. The rest have an item for each sense of each entry.
 
     `echoes` hold the overlap of a sense with its own entry, which is no evidence for it. `chances` hold
-    its overlap with the average word of running text.
+    its overlap with the average word of running text. `contenders` says how many of its entry's senses are tried.
     """
 
     cues: NDArray[np.int32]
     weights: NDArray[np.float32]
     concepts: NDArray[np.int32]
+    contenders: NDArray[np.int32]
     priors: NDArray[np.float32]
     echoes: NDArray[np.float32]
     chances: NDArray[np.float32]
@@ -48,14 +51,13 @@ class Chooser:
         self._signatures = signatures
         self._context = np.zeros(cue_count, dtype=np.float32)
 
-    def choose(
-        self, firsts: Sequence[int], sizes: Sequence[int], trusted: Sequence[bool]
-    ) -> tuple[list[int], list[float]]:
-        """Each entry's best sense, by rank, and its support. An entry is `size` senses from `first` on."""
-        signatures, context, counts = self._signatures, self._context, np.array(sizes)
+    def choose(self, firsts: Sequence[int], trusted: Sequence[bool]) -> tuple[list[int], list[float]]:
+        """The rank and the support of each entry's best sense. An entry is known by its first sense."""
+        signatures, context, first = self._signatures, self._context, np.array(firsts)
+        counts = signatures.contenders[first]
         starts = counts.cumsum() - counts
         entry = np.arange(len(counts)).repeat(counts)
-        senses = np.arange(len(entry)) + (np.array(firsts) - starts)[entry]
+        senses = np.arange(len(entry)) + (first - starts)[entry]
         concepts, priors = signatures.concepts[senses], signatures.priors[senses]
         cues = signatures.cues.take(concepts, axis=0).astype(np.intp)
         weights = signatures.weights.take(concepts, axis=0)
@@ -67,14 +69,15 @@ class Chooser:
 
         support = (overlap + SMOOTHING) / (signatures.chances[senses] * sum(trusted) + SMOOTHING)
         scores = priors * support**CONTEXT_WEIGHT
-        best = np.lexsort((-scores, entry))[starts]
+        leaders = np.flatnonzero(scores == np.maximum.reduceat(scores, starts)[entry])
+        best = leaders[leaders.searchsorted(starts)]
         return (best - starts).tolist(), support[best].tolist()
 
 
 def build_signatures(
     source: Source, ancestors: dict[str, list[str]], entries: Sequence[dict[str, float]]
 ) -> tuple[Signatures, int]:
-    """Signatures for entries that map concepts to weights, and the number of distinct cues."""
+    """Signatures for entries that map concepts to falling weights, and the number of distinct cues."""
     from scipy.sparse import csr_array
 
     cues, weights = _strongest_cues(source, ancestors)
@@ -83,6 +86,8 @@ def build_signatures(
     concepts = np.array([rows[key] for entry in entries for key in entry], dtype=np.int32)
     owners = np.arange(len(entries)).repeat([len(entry) for entry in entries])
     priors = np.array([weight for entry in entries for weight in entry.values()])
+    priors *= priors * LONGEST_ODDS >= priors[owners.searchsorted(owners)]
+    contenders = np.bincount(owners, priors > 0)[owners].astype(np.int32)
     priors /= np.bincount(owners, priors)[owners]
 
     bounds = np.arange(0, cues.size + 1, WIDTH)
@@ -95,7 +100,7 @@ def build_signatures(
     frequency = np.array([draft.count for draft in source.concepts.values()]) ** 0.7 + 0.01
     chances = senses @ (frequency / frequency.sum() @ matrix)
     by_sense = (array.astype(np.float32) for array in (priors, echoes, chances))
-    return Signatures(cues, weights, concepts, *by_sense), cue_count
+    return Signatures(cues, weights, concepts, contenders, *by_sense), cue_count
 
 
 def _strongest_cues(

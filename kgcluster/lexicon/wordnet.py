@@ -147,6 +147,10 @@ def _guess_shares(supersenses: list[str | None], wins: _Wins) -> list[float]:
 
 
 def _is_name(term: str, draft: Draft) -> bool:
-    """Whether the synset writes the term with a capital, and is not just one bearer of a surname."""
+    """Whether the synset writes the term with a capital, and the term is likely to mean that synset.
+
+    A surname has many bearers, and two letters ("Db", "Ne") stand for many things.
+    """
     bearer = draft.is_instance and draft.supersense == "noun.person" and " " not in term
-    return term not in draft.synonyms and not bearer
+    symbol = len(term) == 1 or (len(term) == 2 and term.upper() not in draft.synonyms and not draft.count)
+    return not (term in draft.synonyms or bearer or symbol)
