@@ -47,6 +47,13 @@ def unit_sparse(matrix: csr_array) -> csr_array:
     return scale_rows(matrix, 1 / np.sqrt(np.maximum(matrix.power(2).sum(axis=1), TINY)))
 
 
+def inverse_frequency(counts: csr_array) -> Floats:
+    """The smoothed IDF of each column."""
+    frequency = np.bincount(counts.indices, minlength=counts.shape[1])
+    idf: Floats = np.log((1 + counts.shape[0]) / (1 + frequency)) + 1
+    return idf
+
+
 def softmax(scores: Floats) -> Floats:
     # The floor keeps subnormal numbers, which are slow, out of later products.
     powers = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -40))

@@ -67,6 +67,16 @@ def after_merges(merges: Ints, count: int) -> Ints:
     return np.unique(owner, return_inverse=True)[1]
 
 
+def cut(linkage: Floats, count: int) -> Ints:
+    """The rows' clusters when a SciPy linkage has `count` left."""
+    # SciPy numbers each merged group anew; here a group goes by one of its rows.
+    row_of = list(range(len(linkage) + 1))
+    pairs = linkage[:, :2].astype(np.int64)
+    for kept, _ in pairs:
+        row_of.append(row_of[kept])
+    return after_merges(np.array(row_of)[pairs], count)
+
+
 def bisect(points: Floats) -> tuple[Ints, float]:
     """Two halves of two or more points, and the squared error that parting them saves."""
     centred = points - points.mean(axis=0)

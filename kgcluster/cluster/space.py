@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from kgcluster.cluster.arrays import latent_axes, unit, unit_sparse
+from kgcluster.cluster.arrays import inverse_frequency, latent_axes, unit, unit_sparse
 from kgcluster.cluster.features import SEPARATOR, Features, Floats, View
 from kgcluster.errors import InputError
 
@@ -33,15 +33,9 @@ class Rows:
     dense: Floats
 
 
-def inverse_frequency(counts: csr_array) -> Floats:
-    frequency = np.bincount(counts.indices, minlength=counts.shape[1])
-    idf: Floats = (np.log((1 + counts.shape[0]) / (1 + frequency)) + 1).astype(np.float32)
-    return idf
-
-
 def tf_idf(counts: csr_array, idf: Floats | None = None) -> csr_array:
     """Unit rows of logarithmic counts times `idf`, which by default comes from these counts."""
-    idf = inverse_frequency(counts) if idf is None else idf
+    idf = inverse_frequency(counts).astype(np.float32) if idf is None else idf
     damped = np.minimum(counts.data, 1 + np.log(np.maximum(counts.data, 1))).astype(np.float32)
     return unit_sparse(csr_array((damped * idf[counts.indices], counts.indices, counts.indptr), counts.shape))
 
@@ -63,7 +57,7 @@ class SparseChannel:
             words = (view.names[column].casefold().replace(SEPARATOR, " ") for column in kept)
             kept = kept[np.array([unwanted.isdisjoint([w, *w.split()]) for w in words], bool)]
         return cls(
-            name, weight, [view.names[column] for column in kept], inverse_frequency(view.counts)[kept]
+            name, weight, [view.names[column] for column in kept], inverse_frequency(view.counts)[kept].astype(np.float32)
         )
 
     def embed(self, view: View) -> csr_array:

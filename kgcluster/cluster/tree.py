@@ -6,7 +6,7 @@ import numpy as np
 
 from kgcluster.cluster.arrays import centroids, largest_first, repeatable
 from kgcluster.cluster.features import Floats, Ints
-from kgcluster.cluster.partition import after_merges, divide, ward
+from kgcluster.cluster.partition import after_merges, cut, divide, ward
 from kgcluster.errors import InputError
 
 # A level has at least this many times the clusters of the one above it.
@@ -58,7 +58,7 @@ class Tree:
             return self.labels
         with repeatable():
             if self.linkage is not None:
-                labels = after_merges(_merges_of(self.linkage), count)
+                labels = cut(self.linkage, count)
             elif count < self.n_clusters:
                 labels = after_merges(self._ward()[0], count)[self.labels]
             else:
@@ -67,12 +67,3 @@ class Tree:
 
     def _ward(self) -> tuple[Ints, Floats]:
         return ward(centroids(self.points, self.labels), np.bincount(self.labels))
-
-
-def _merges_of(linkage: Floats) -> Ints:
-    """SciPy numbers each merged group anew; here a group goes by one of its rows."""
-    row_of = list(range(len(linkage) + 1))
-    pairs = linkage[:, :2].astype(np.int64)
-    for kept, _ in pairs:
-        row_of.append(row_of[kept])
-    return np.array(row_of)[pairs]
