@@ -9,8 +9,8 @@ from kgcluster.cluster.features import Features
 from kgcluster.cluster.fusion import Fusion
 from kgcluster.cluster.layers import LAYERS, SimilarityVector, similarity_matrices, similarity_vector
 from kgcluster.cluster.model import Model
-from kgcluster.cluster.partition import after_merges
-from kgcluster.cluster.tree import _merges_of, check_count
+from kgcluster.cluster.partition import cut
+from kgcluster.cluster.tree import check_count
 from kgcluster.errors import InputError
 
 __all__ = ["SimilarityVector", "ThreeLayer", "similarity_matrices", "similarity_vector"]
@@ -36,7 +36,7 @@ class ThreeLayer:
             check_count(n_clusters, len(features))
         linkage = self.merges(features).linkage
         count = n_clusters or Fusion().fit(features, None, seed).tree.n_clusters
-        return Model.fit(features, after_merges(_merges_of(linkage), count), seed, linkage=linkage)
+        return Model.fit(features, cut(linkage, count), seed, linkage=linkage)
 
     def merges(self, features: Features) -> Merges:
         """The whole tree over the rows of `features`."""
