@@ -7,10 +7,8 @@ from typing import IO
 from kgcluster.errors import InputError
 
 # Among every encoding that chardet knows, a short Western text is often taken for a rarer one.
-ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "gb18030", "big5", "cp932", "cp949"),
-)
+# UTF-16 needs its byte-order mark, or binary files would pass for it.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "gb18030", "big5", "cp932", "cp949")
 SAMPLE_LINES = 1000
 # One colour code or stray control character would make a short text look binary. NUL still does.
 _CONTROLS_TO_SPACES = bytes.maketrans(bytes([*range(1, 9), 11, 12, *range(14, 32)]), b" " * 28)

@@ -10,7 +10,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
-from kgcluster.decoding import decode
+from kgcluster.decoding import NotTextError, decode
 from kgcluster.extract.documents import Value
 from kgcluster.extract.readers.limits import MAX_NESTING, TOO_DEEP, UnreadableError
 
@@ -39,6 +39,11 @@ def clean(text: str) -> str:
     if text.isspace():
         return ""
     return unicodedata.normalize("NFC", encodable(_LINE_END.sub("\n", text) if "\r" in text else text))
+
+
+def is_null(cell: object) -> bool:
+    """None, or pandas' NA or NaT, told by name so that pandas need not be imported."""
+    return cell is None or type(cell).__name__ in ("NAType", "NaTType")
 
 
 def as_string(cell: object) -> str:
@@ -84,7 +89,7 @@ def _plain(cell: Any, levels: int) -> Value | dict[str, Any] | list[Any] | None:
     if hasattr(cell, "dtype") and hasattr(cell, "tolist"):
         # NumPy gives a time in nanoseconds as an integer.
         cell = (cell.astype("datetime64[us]") if cell.dtype.kind == "M" else cell).tolist()
-    if cell is None or type(cell).__name__ in ("NAType", "NaTType"):
+    if is_null(cell):
         return None
     if isinstance(cell, float | Decimal):
         return None if math.isnan(cell) else float(cell)
@@ -93,7 +98,9 @@ def _plain(cell: Any, levels: int) -> Value | dict[str, Any] | list[Any] | None:
     if isinstance(cell, int | date):
         return cell
     if isinstance(cell, bytes):
-        return decode(cell)
+        with suppress(NotTextError):
+            return decode(cell)
+        return None  # a picture, say
     if isinstance(cell, Mapping):
         return {str(key): _plain(item, levels - 1) for key, item in cell.items()}
     if isinstance(cell, list | tuple):

@@ -22,10 +22,6 @@ CLEAR_LEAD = 3
 _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|(?<!\S)[^\w\s]?[^\W\d_]\S*")
 
 
-class ColumnError(InputError):
-    """A table lacks a column that it needs."""
-
-
 @dataclass(frozen=True, slots=True)
 class Columns:
     text: tuple[str, ...]
@@ -59,7 +55,7 @@ def choose_columns(table: str, sample: Sequence[Mapping[str, object]], options: 
     candidates = _text_candidates([name for name in names if name != id_column], sample)
     if len(candidates) != 1:
         doubt = f"it could be {' or '.join(map(repr, candidates))}" if candidates else "none holds prose"
-        raise ColumnError(
+        raise InputError(
             f"Cannot tell which column of {table} is the text: {doubt}. The columns are {_listed(names)}. "
             "Name it with --text-column (repeat the option to join several)."
         )
@@ -96,7 +92,7 @@ def _named(wanted: str, names: list[str]) -> str | None:
 
 def _required(table: str, wanted: str, names: list[str], option: str) -> str:
     if (name := _named(wanted, names)) is None:
-        raise ColumnError(f"{table} has no column {wanted!r}. Give {option} one of {_listed(names)}.")
+        raise InputError(f"{table} has no column {wanted!r}. Give {option} one of {_listed(names)}.")
     return name
 
 

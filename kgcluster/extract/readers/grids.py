@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kgcluster.errors import InputError
 from kgcluster.extract.readers.cells import as_string
-from kgcluster.extract.readers.columns import ColumnError, expected_names, folded
+from kgcluster.extract.readers.columns import expected_names, folded
 from kgcluster.extract.readers.options import ReadOptions
 from kgcluster.extract.readers.summary import Summary
 from kgcluster.extract.readers.tables import Row, distinct_names
@@ -69,7 +69,7 @@ def grid_rows(
     start = find_header(head, options)
     header, body = head[start], head[start + 1 :]
     if not header.names_any(expected_names(options)) and _is_data(header, body):
-        raise ColumnError(
+        raise InputError(
             f"{name} seems to have no header: row {header.number} is {_excerpt(header)!r}. Add a row of "
             "column names, or name the text's with --text-column. For plain text, one document a line, "
             "use --lines with a .txt file or standard input."

@@ -10,6 +10,7 @@ from kgcluster.errors import InputError, KgclusterError
 MAX_DOCUMENT_CHARACTERS = 20_000_000
 MAX_JSON_CHARACTERS = 500_000_000
 MAX_NESTING = 100
+MAX_HTML_NESTING = 5000
 # A file may unpack to whichever of these allows more. Prose shrinks about 4 times.
 UNPACKED_BYTES = 200_000_000
 UNPACKED_RATIO = 100

@@ -4,6 +4,7 @@ import glob
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import dropwhile, takewhile
 from pathlib import Path
@@ -63,8 +64,9 @@ def _expand(given: Path, summary: Summary) -> tuple[Path, list[Path]]:
     else:
         pattern = list(dropwhile(lambda part: glob.escape(part) == part, given.parts))
         root = Path(*path.parts[: len(path.parts) - len(pattern)])
-        found = glob.glob(str(Path(*pattern)), root_dir=root, recursive=True) if pattern else []  # noqa: PTH207
-        matches = sorted(root / match for match in found)
+        matches = []
+        with suppress(OSError, ValueError):  # no pattern at all, or a malformed one
+            matches = sorted(root.glob("/".join(pattern)))
         if not matches:
             raise InputError(
                 f"No file or folder matches {str(given)[:200]!r}. In Python, give texts as a list."

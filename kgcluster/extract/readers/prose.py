@@ -3,11 +3,18 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
+from itertools import accumulate
 from typing import IO, Any, NamedTuple
 
 from kgcluster.decoding import decode
 from kgcluster.errors import import_extra
-from kgcluster.extract.readers.limits import UnreadableError, check_archive, parsing
+from kgcluster.extract.readers.limits import (
+    MAX_HTML_NESTING,
+    MAX_NESTING,
+    UnreadableError,
+    check_archive,
+    parsing,
+)
 
 _FRONT_MATTER = re.compile(r"\A---\n(?=[\w-]+:).*?\n(---|\.\.\.)\n", re.DOTALL)
 _NOT_CONTENT = ["script", "style", "noscript", "template", "svg", "nav", "iframe", "select"]
@@ -15,6 +22,7 @@ _BLOCKS = (
     "title, p, div, h1, h2, h3, h4, h5, h6, li, dt, dd, tr, td, th, caption, pre, blockquote, hr, "
     "section, article, header, footer, aside, main, figcaption, address, summary"
 )
+_CONTAINER_TAG = re.compile(r"<(/?)(?:div|section|article|blockquote|ul|ol|dl|table)[\s>]", re.IGNORECASE)
 _PARAGRAPH_END = "\u2029"
 
 
@@ -27,6 +35,12 @@ def html_text(markup: str) -> str:
     """What a browser shows, less the navigation, with a blank line between blocks."""
     from selectolax.lexbor import LexborHTMLParser
 
+    # The parser's time grows with the square of the depth.
+    depths = accumulate(-1 if closes else 1 for closes in _CONTAINER_TAG.findall(markup))
+    if max(depths, default=0) > MAX_HTML_NESTING:
+        raise UnreadableError(
+            f"it is nested deeper than the limit of {MAX_HTML_NESTING:,} levels. Save it as text"
+        )
     page = LexborHTMLParser(markup)
     page.strip_tags(_NOT_CONTENT)
     for node in page.css("br"):
@@ -41,7 +55,11 @@ def html_text(markup: str) -> str:
 def markdown_text(markdown: str) -> str:
     from markdown_it import MarkdownIt
 
-    return html_text(MarkdownIt().enable("table").render(_FRONT_MATTER.sub("", markdown)))
+    return html_text(
+        MarkdownIt(options_update={"maxNesting": MAX_NESTING})
+        .enable("table")
+        .render(_FRONT_MATTER.sub("", markdown))
+    )
 
 
 def read_pdf(file: IO[bytes]) -> Prose:

@@ -1,10 +1,11 @@
 """Lists, mappings, arrays and data frames as rows. JSON arrives here too, once it is parsed."""
 
-import os
 from collections.abc import Collection, Iterable, Mapping
+from numbers import Number
 from typing import Any
 
 from kgcluster.errors import InputError
+from kgcluster.extract.readers.cells import is_null
 from kgcluster.extract.readers.columns import expected_names, folded
 from kgcluster.extract.readers.options import ReadOptions
 from kgcluster.extract.readers.tables import Row, Table, distinct_names
@@ -21,7 +22,11 @@ def items_of(data: Any, options: ReadOptions) -> Iterable[Any]:
         frame = data.reset_index(allow_duplicates=True) if _has_named_index(data) else data
         names = distinct_names(frame.columns)
         return (dict(zip(names, row, strict=True)) for row in frame.itertuples(index=False, name=None))
-    if getattr(data, "ndim", 1) == 2 and data.shape[1] == 1:
+    if len(shape := getattr(data, "shape", ())) > 1:
+        if shape[1:] != (1,):
+            raise InputError(
+                f"Cannot read documents from an array of shape {shape}. Give one column of texts."
+            )
         return (row[0] for row in data)
     if isinstance(data, Mapping):
         return records_in(data, options)
@@ -34,9 +39,9 @@ def items_of(data: Any, options: ReadOptions) -> Iterable[Any]:
 
 
 def checked_row(place: str, item: object) -> Row:
-    if not isinstance(item, str | bytes | Mapping) and isinstance(item, Collection | os.PathLike):
+    if not (isinstance(item, str | Mapping | bytes | Number) or is_null(item)):
         raise InputError(
-            f"{place} is a {type(item).__name__}, but a row must be a text or a mapping such as "
+            f"{place} has the type {type(item).__name__}, but a row must be a text or a mapping such as "
             '{"id": "a", "text": "..."}.'
         )
     return Row(place, item)

@@ -60,7 +60,9 @@ def _read_or_note(file: InputFile, options: ReadOptions, summary: Summary, alone
         for document in file_documents(file, options, summary):
             started = True
             yield document
-        return
+        if started or alone:
+            return
+        reason = "it holds no documents"
     except (UnreadableError, NotTextError) as error:
         reason = str(error)
     except UnicodeError:

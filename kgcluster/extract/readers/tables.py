@@ -8,7 +8,6 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from kgcluster.decoding import NotTextError
 from kgcluster.errors import InputError
 from kgcluster.extract.documents import Document
 from kgcluster.extract.readers.cells import as_string, as_value, clean, encodable
@@ -40,7 +39,7 @@ def table_documents(table: Table, source: str, options: ReadOptions, summary: Su
     """One document for every row, whether or not it has a text."""
     rows = iter(table.rows)
     head = list(islice(rows, SAMPLE_ROWS))
-    columns = Columns(("text",), None)
+    columns = Columns(options.text_columns or ("text",), options.id_column)
     if sample := [_by_name(row.content) for row in head if isinstance(row.content, Mapping)]:
         columns = summary.columns[table.name] = choose_columns(table.name, sample, options)
     ids = DefaultIds(table.name, source)
@@ -58,7 +57,7 @@ def table_documents(table: Table, source: str, options: ReadOptions, summary: Su
                 and name not in columns.text
                 and (value := as_value(cell, table.untyped)) is not None
             }
-        except (UnreadableError, NotTextError) as error:
+        except UnreadableError as error:
             raise InputError(f"Cannot read a cell of {place}: {error}.") from error
         text = "\n\n".join(filter(None, parts))
         for name, value in metadata.items():

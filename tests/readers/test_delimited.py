@@ -1,0 +1,195 @@
+import csv
+import gzip
+import io
+import tracemalloc
+import unicodedata
+from datetime import date, datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from kgcluster.errors import InputError
+from kgcluster.extract.readers import ReadOptions, Summary, read
+
+HEADER = ["id", "text", "topic"]
+ROWS = [
+    ["007", "Café prices rose, again; and again.", "food"],
+    ["7", 'The team’s striker said "no".\nThen he left.', "sport"],
+    ["x/9", "Rain is expected in Zürich", "weather"],
+]
+
+
+def saved(rows, delimiter=",", lineterminator="\n", **dialect):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, lineterminator=lineterminator, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+PLAIN = saved([HEADER, *ROWS])
+VARIANTS = {
+    "plain": PLAIN,
+    "byte-order mark": PLAIN.encode("utf-8-sig"),
+    "utf-16": PLAIN.encode("utf-16"),
+    "windows-1252": PLAIN.encode("cp1252"),
+    "crlf": PLAIN.replace("\n", "\r\n"),
+    "cr": PLAIN.replace("\n", "\r"),
+    "semicolons": saved([HEADER, *ROWS], ";"),
+    "tabs": saved([HEADER, *ROWS], "\t"),
+    "all quoted": saved([HEADER, *ROWS], ";", quoting=csv.QUOTE_ALL),
+    "header case and spaces": saved([[" ID", "TEXT ", " topic "], *ROWS]),
+    "blank rows": saved([[], HEADER, ROWS[0], [], ["", " ", ""], *ROWS[1:], []]),
+    "title": saved([["Survey, wave 2"], [], HEADER, *ROWS], ";"),
+    "padded titles": saved([["Feedback", "", ""], ["Exported", "2024-01-02", ""], HEADER, *ROWS]),
+    "separator hint": "sep=;\n" + saved([HEADER, *ROWS], ";"),
+    "trailing separators": saved([HEADER, *([*row, ""] for row in ROWS)]),
+    "two files joined": saved([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
+    "decomposed accents": unicodedata.normalize("NFD", PLAIN),
+    "gzip": gzip.compress(PLAIN.encode()),
+}
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_the_same_content_gives_the_same_documents(variant, write, documents):
+    found = documents(write("news.csv.gz" if variant == "gzip" else "news.csv", VARIANTS[variant]))
+    assert [(d.id, d.text, d.metadata) for d in found] == [(i, text, {"topic": t}) for i, text, t in ROWS]
+
+
+def test_all_that_is_skipped_or_guessed_is_told(write, documents, summary):
+    documents(write("a.csv", "My survey\n\nID,Body\n1,Café au lait\n,\nID,Body\n2\n".encode("cp1252")))
+    assert summary.notes() == [
+        "a.csv: text from column 'Body', ids from 'ID'.",
+        "a.csv: read as Windows-1252.",
+        "a.csv: skipped 1 row above the header: 'My survey'.",
+        "Skipped 2 blank rows.",
+        "Skipped 1 repeated header.",
+        "Kept 1 row with fewer cells than the header: a.csv, row 7. "
+        "A cell with a line break needs double quotes.",
+    ]
+
+
+@pytest.mark.parametrize("header", ["text", "opinion", "What would you change?", "My survey\n\ntext"])
+@pytest.mark.parametrize("lines", [["Good, really", "Bad, sadly", "Fine"], ["a; b", "c; d"], ["One", "Two"]])
+def test_one_column_keeps_its_punctuation(header, lines, write, texts):
+    assert texts(write("a.csv", "\n".join([header, *lines]))) == lines
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_commas_inside_long_quoted_prose_do_not_decide_the_separator(delimiter, write, texts):
+    prose = 'One, two, "three";\nfour, five, six\n' * 4000
+    assert (
+        texts(write("a.csv", saved([["topic", "said"], *[[t, prose] for t in "abc"]], delimiter)))
+        == [prose] * 3
+    )
+
+
+def test_tsv_without_quoting_keeps_its_quotation_marks(write, texts):
+    lines = ['"Never" he said', '"An opening mark alone', 'a 5" disk']
+    assert texts(write("a.tsv", "id\ttext\n" + "".join(f"{i}\t{t}\n" for i, t in enumerate(lines)))) == lines
+
+
+def test_a_cell_of_six_million_characters(write, texts):
+    long = "word, " * 1_000_000
+    assert texts(write("a.csv", saved([["id", "text"], [1, long], [2, "short"]]))) == [long, "short"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('id,text\n1,fine\n2,"never closed\n3,more\n', "row 3: a quoted cell"),
+        ('id,text\n1,"never closed\n2,"closed"\n', "row 2: a quoted cell"),
+        ("id,text\n1,Good, really\n2,Bad, sadly\n", "row 2 has 3 cells, but the header has 2"),
+        ("1,The first story\n2,The second story\n", "no header"),
+        ("sport,The first story\nsport,The second story\n", "no header"),
+        ("The first story ends\nThe second story\n", "no header.*--lines"),
+        ("id,text\nx,one\ny,two\nx,three\n", "'x' is used twice: by a.csv, row 2 and by a.csv, row 4"),
+        ("a,b\nsome long words here,other long words here\n", "could be 'a' or 'b'.*--text-column"),
+        ("id,size,code\n1,2,a\n", "The columns are 'id', 'size', 'code'"),
+    ],
+)
+def test_a_table_that_could_lose_a_row_is_refused(content, message, write, documents):
+    with pytest.raises(InputError, match=message):
+        documents(write("a.csv", content))
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (
+            "name,said\nAda King,The parcel came late and the box was wet\n",
+            "The parcel came late and the box was wet",
+        ),
+        ("content,words\nvideo,The parcel came late again\n", "The parcel came late again"),
+        ("code,comment\nx,Late\n", "Late"),
+        ("类别,内容\n体育,主队在最后一分钟赢得了比赛\n", "主队在最后一分钟赢得了比赛"),
+        (",text\n0,Late\n", "Late"),
+    ],
+)
+def test_one_clear_text_column_is_found(content, expected, write, texts):
+    assert texts(write("a.csv", content)) == [expected]
+
+
+def test_named_columns(write, documents):
+    path = write("a.csv", "Key,Title,Body,id\nk1,Head,Tail,5\n,,Tail only,6\n")
+    first, second = documents(path, text_columns=("title", "body"), id_column="key")
+    assert (first.id, first.text, first.metadata) == ("k1", "Head\n\nTail", {"id": 5})
+    assert (second.id, second.text) == ("a.csv:2", "Tail only")
+    with pytest.raises(InputError, match=r"no column 'story'.*'Key', 'Title', 'Body', 'id'"):
+        documents(path, text_columns=("story",))
+
+
+def test_a_row_with_no_text_is_kept_and_blank_rows_move_no_id(write, documents):
+    path = write("a.csv", "text,topic\n\n ,x\nwords,y\n")
+    assert [(d.id, d.text, d.place, d.source) for d in documents(path)] == [
+        ("a.csv:1", "", "a.csv, row 3", str(path.resolve())),
+        ("a.csv:2", "words", "a.csv, row 4", str(path.resolve())),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [
+        *[("12", 12), ("-3", -3), ("4.5", 4.5), ("2024-01-02", date(2024, 1, 2))],
+        ("2024-01-02T03:04:05", datetime(2024, 1, 2, 3, 4, 5)),
+        *[(t, t) for t in ["007", "1.10", "1e3", "-0", "NaN", "01/02/2024", "2024-13-01", "１２", "9" * 19]],
+    ],
+)
+def test_a_cell_is_typed_only_if_it_prints_back(cell, value, write, documents):
+    [document] = documents(write("a.csv", f"text,x\nwords,{cell}\n"))
+    assert (document.metadata["x"], type(document.metadata["x"])) == (value, type(value))
+
+
+def test_text_among_numbers_is_told(write, documents, summary):
+    documents(write("a.csv", 'text,price\na,12\nb,"1,500"\n'))
+    assert "Column 'price' has text such as '1,500'" in summary.notes()[-1]
+
+
+def test_repeated_and_empty_headers_lose_no_cell(write, documents):
+    [document] = documents(write("a.csv", "text,tag,,tag\nwords,a,b,c\n"))
+    assert document.metadata == {"tag": "a", "column 3": "b", "tag (4)": "c"}
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "row"), [("a.csv", "text\n", "%s\n"), ("a.jsonl", "", '{"text": "%s"}\n')]
+)
+def test_rows_are_streamed(name, head, row, write):
+    next(read(write(f"imports/{name}", head + row % "words" * 2), ReadOptions(), Summary()))
+    path = write(name, head + row % ("word " * 1000) * 4000)
+    tracemalloc.start()
+    count = sum(1 for _ in read(path, ReadOptions(), Summary()))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert count == 4000
+    assert peak < path.stat().st_size / 3
+
+
+CELLS = st.text(st.characters(codec="utf-8", exclude_characters="\0\r") | st.sampled_from(',;\t|"\n '))
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(CELLS.map(lambda text: text.lstrip(" ")), min_size=1, max_size=6), st.sampled_from(",;\t"))
+def test_any_text_survives_a_csv_file(tmp_path_factory, cells, delimiter):
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    path.write_bytes(saved([["id", "text"], *enumerate(cells)], delimiter).encode())
+    expected = [unicodedata.normalize("NFC", cell) if cell.strip() else "" for cell in cells]
+    assert [document.text for document in read(path, ReadOptions(), Summary())] == expected
