@@ -1,7 +1,7 @@
 """Bytes to text, for every file that a user brings: documents, tables and lexicons."""
 
 import io
-from itertools import filterfalse, islice
+from itertools import islice
 from typing import IO
 
 from kgcluster.errors import InputError
@@ -27,7 +27,7 @@ def open_text(file: IO[bytes]) -> io.TextIOWrapper:
 
     # ASCII lines say nothing of the encoding, and the first accent may be a million rows down.
     sample = file.read(4096) + file.readline()
-    sample += b"".join(islice(filterfalse(bytes.isascii, file), SAMPLE_LINES))
+    sample += b"".join(islice((line for line in file if not line.isascii()), SAMPLE_LINES))
     file.seek(0)
     # Padding keeps code units whole, and a last accent from passing for UTF-8 that was cut short.
     sample = sample.translate(_CONTROLS_TO_SPACES) + b"\n" * (4 - len(sample) % 4)
@@ -36,7 +36,7 @@ def open_text(file: IO[bytes]) -> io.TextIOWrapper:
     )["encoding"]
     if encoding is None:
         raise NotTextError
-    return io.TextIOWrapper(file, encoding)  # type: ignore[type-var]
+    return io.TextIOWrapper(file, encoding)
 
 
 def decode(data: bytes) -> str:

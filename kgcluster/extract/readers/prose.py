@@ -102,13 +102,16 @@ def read_email(file: IO[bytes]) -> Prose:
             raise UnreadableError("it has no e-mail headers")
         if message.get_content_subtype() in ("encrypted", "pkcs7-mime", "x-pkcs7-mime"):
             raise UnreadableError("it is encrypted. Save a decrypted copy")
-        text = ""
-        if (body := message.get_body(("plain", "html"))) is not None:
-            text = body.get_content() if body.get_content_charset() else decode(body.get_payload(decode=True))
-            text = html_text(text) if body.get_content_subtype() == "html" else text.strip()
+        body = message.get_body(("plain", "html"))
+        text = "" if body is None else _body_text(body)
         metadata = {name: str(message.get(name, "")) for name in ("from", "to")}
         sent = getattr(message["date"], "datetime", None)
         return Prose("\n\n".join(filter(None, [message["subject"], text])), {**metadata, "date": sent})
+
+
+def _body_text(body: Any) -> str:
+    text: str = body.get_content() if body.get_content_charset() else decode(body.get_payload(decode=True))
+    return html_text(text) if body.get_content_subtype() == "html" else text.strip()
 
 
 MARKUP: Mapping[str, Callable[[str], str]] = {
