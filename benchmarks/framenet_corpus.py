@@ -88,11 +88,13 @@ def _is_object(parse: Parse, head: int, child: int) -> bool:
 
 
 def _write_exemplars(path: Path) -> None:
+    index = ElementTree.parse(fetch(FRAMENET) / "fulltextIndex.xml")
+    documents = {document.attrib["ID"] for document in index.iter(f"{XMLNS}document")}
     with path.open("w", encoding="utf-8") as lines:
         for file in sorted(fetch(FRAMENET_EXEMPLARS).glob("*.xml")):
             unit = ElementTree.parse(file).getroot()
             for sentence in unit.iter(f"{XMLNS}sentence"):
-                if "docID" not in sentence.attrib:
+                if sentence.get("docID") not in documents:
                     found = _annotations(sentence, "", unit.attrib["name"], unit.attrib["frame"])
                     lines.writelines(json.dumps(annotation) + "\n" for annotation in found)
 

@@ -2,9 +2,9 @@
 
     python -m benchmarks.senses
 
-Both get SemCor's tokens, lemmas and parts of speech. The tagger's constants were set on other files. WordNet's
-order of senses and its counts, which are the tagger's prior, come from all of SemCor, so the two share that
-advantage and both figures are higher than new text would give.
+Both get SemCor's tokens, lemmas and parts of speech. The tagger's constants were set on other files.
+WordNet's order of senses and its counts, which are the tagger's prior, come from all of SemCor, so the two
+share that advantage, and both figures are higher than new text would give.
 """
 
 from collections import Counter

@@ -7,27 +7,30 @@ import gzip
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse
+from sklearn.preprocessing import normalize
 
 from benchmarks import framenet_corpus as corpus
 from benchmarks.framenet_corpus import Annotation
 from kgcluster.extract import frames, roles
 from kgcluster.extract.clauses import clauses
 from kgcluster.extract.syntax import Parse
+from kgcluster.extract.vectors import StaticVectors
 from kgcluster.lexicon import framenet, weights
 from kgcluster.lexicon.framenet import Inventory
 from kgcluster.resources import WORDNET, fetch
 
 EXEMPLARS_A_UNIT = 20
 EXEMPLARS_AN_AMBIGUOUS_UNIT = 40
-FRAME_PENALTY, ROLE_PENALTY = 1.0, 1.0
+FRAME_PENALTY, ROLE_PENALTY = 2.0, 1.0
 EXEMPLAR_WEIGHT = 0.5
+LEAST_LIKENESS = 0.1
 STEP = 1 / 16
 """The stored weights are whole multiples of this."""
 
@@ -104,6 +107,29 @@ def noun_classes() -> dict[str, str]:
     return classes | dict.fromkeys(["i", "you", "he", "she", "we", "they", "who"], "PERSON")
 
 
+def doubtful(units: dict[str, list[str]], attested: Container[str]) -> list[str]:
+    """Units whose usual sense FrameNet seems to lack: it knows "investment" only as a siege.
+
+    They are never annotated in running text, and their static vector is unlike each of their frames' (the
+    sum over the frame's name and its other words).
+    """
+    lemmas = {unit: unit.rpartition(".")[0] for unit in units}
+    members: dict[str, set[str]] = defaultdict(set)
+    for unit, names in units.items():
+        for name in names:
+            members[name] |= {lemmas[unit], name}
+    words = sorted(set().union(*members.values()))
+    encoded = normalize(StaticVectors().encode([word.replace("_", " ") for word in words]))
+    vectors = dict(zip(words, encoded, strict=True))
+    sums = {name: sum(vectors[word] for word in sorted(members[name])) for name in members}
+
+    def likeness(unit: str) -> float:
+        own = vectors[lemmas[unit]]
+        return float(max(normalize([sums[name] - own for name in units[unit]]) @ own))
+
+    return [unit for unit in units if unit not in attested and likeness(unit) < LEAST_LIKENESS]
+
+
 def shortest(exemplars: Iterable[Annotation], units: dict[str, list[str]]) -> Iterator[Annotation]:
     """A few exemplars of each verb and ambiguous word. Short ones are quick to parse, and parse best."""
     taken: Counter[tuple[str, str]] = Counter()
@@ -123,13 +149,15 @@ def train(
     elements: dict[str, list[str]],
     classes: dict[str, str],
 ) -> tuple[Inventory, NDArray[np.int8]]:
-    frame_weights, blend = fit(list(frame_choices(sample, usage, units, classes)), FRAME_PENALTY)
-    role_weights, _ = fit(list(role_choices(sample, elements, classes)), ROLE_PENALTY)
+    frame_weights, blend = fit(list(frame_choices(sample, usage, units, classes)), FRAME_PENALTY, 2)
+    role_weights, _ = fit(list(role_choices(sample, elements, classes)), ROLE_PENALTY, 1)
     priors = {
         unit: dict(zip(names, _quantised(usage.features(unit, names) @ blend).tolist(), strict=True))
         for unit, names in units.items()
     }
-    return Inventory(priors, elements, classes), _quantised(frame_weights + role_weights)
+    attested = {annotation.unit for annotation, _ in sample if annotation.document}
+    inventory = Inventory(priors, elements, classes, doubtful(units, attested))
+    return inventory, _quantised(frame_weights + role_weights)
 
 
 def frame_choices(
@@ -171,10 +199,10 @@ def role_choices(sample: Sample, elements: dict[str, list[str]], classes: dict[s
                 yield Choice(addresses, np.zeros((len(names), 0)), names.index(element), count)
 
 
-def fit(choices: Sequence[Choice], penalty: float) -> tuple[Floats, Floats]:
+def fit(choices: Sequence[Choice], penalty: float, support: int) -> tuple[Floats, Floats]:
     """A conditional logit with a ridge penalty: the hashed weights, and those of the dense features.
 
-    Only pairs of a facet and a feature that some right answer has get a weight, which keeps the table small.
+    Only pairs of a facet and a feature that `support` right answers have get a weight: the table stays small.
     """
     sizes = np.array([len(choice.addresses) for choice in choices])
     firsts = np.cumsum(sizes) - sizes
@@ -183,7 +211,7 @@ def fit(choices: Sequence[Choice], penalty: float) -> tuple[Floats, Floats]:
     columns = np.concatenate([choice.addresses.ravel() for choice in choices])
     ends = np.cumsum([0, *np.repeat([choice.addresses[0].size for choice in choices], sizes)])
     pairs = sparse.csr_array((np.ones(len(columns)), columns, ends), (sizes.sum(), weights.SIZE))
-    kept = np.unique(pairs[answers].indices)
+    kept = np.flatnonzero(np.bincount(pairs[answers].indices) >= support)
     design = sparse.hstack([pairs[:, kept], sparse.csr_array(np.vstack([c.dense for c in choices]))], "csr")
 
     def loss(w: Floats) -> tuple[float, Floats]:
@@ -195,7 +223,7 @@ def fit(choices: Sequence[Choice], penalty: float) -> tuple[Floats, Floats]:
         return value, penalty * w + (chances * np.repeat(importance, sizes)) @ design
 
     start = np.zeros(design.shape[1])
-    best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 60, "maxcor": 5}).x
+    best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 50, "maxcor": 5}).x
     hashed = np.zeros(weights.SIZE)
     hashed[kept] = best[: len(kept)]
     return hashed, best[len(kept) :]

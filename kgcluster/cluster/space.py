@@ -57,7 +57,10 @@ class SparseChannel:
             words = (view.names[column].casefold().replace(SEPARATOR, " ") for column in kept)
             kept = kept[np.array([unwanted.isdisjoint([w, *w.split()]) for w in words], bool)]
         return cls(
-            name, weight, [view.names[column] for column in kept], inverse_frequency(view.counts)[kept].astype(np.float32)
+            name,
+            weight,
+            [view.names[column] for column in kept],
+            inverse_frequency(view.counts)[kept].astype(np.float32),
         )
 
     def embed(self, view: View) -> csr_array:

@@ -1,7 +1,9 @@
 """Texts to annotations: runs each annotator over the parse and joins what they find."""
 
+import gc
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import groupby
 from typing import NamedTuple
 
@@ -35,68 +37,87 @@ class Annotator:
     """A text's annotations depend on that text alone. Many texts a call are read much faster than one."""
 
     def __init__(self, language: str = "en", lexicons: Sequence[Lexicon] = ()) -> None:
-        self._parser = Parser(language)
-        self._grammar = self._parser.language.grammar
-        self._lexicons = lexicons
-        self._senses = SenseTagger(lexicons)
-        self._frames = FrameTagger() if self._grammar.framenet else None
-        self._labeller = RoleLabeller() if self._grammar.framenet else None
-        self._words = WordReader(self._grammar, self._parser.pipeline.stop_words, lexicons)
+        with _collector_paused():
+            self._parser = Parser(language)
+            self._grammar = self._parser.language.grammar
+            self._lexicons = lexicons
+            self._senses = SenseTagger(lexicons)
+            self._frames = FrameTagger() if self._grammar.framenet else None
+            self._labeller = RoleLabeller() if self._grammar.framenet else None
+            self._words = WordReader(self._grammar, self._parser.pipeline.stop_words, lexicons)
 
     def annotate(self, texts: Sequence[str]) -> Iterator[Annotations]:
-        for _, sections in groupby(self._parsed(texts), lambda parsed: parsed[0].document):
-            found = Annotations()
-            for _, parse, names in sections:
-                self._add(found, parse, names)
+        for _, sections in groupby(self._sections(texts), lambda pair: pair[0].document):
+            _, found = next(sections)
+            for _, more in sections:
+                _extend(found, more)
             found.chains = lexical_chains(list(found.words), self._lexicons)
             yield found
 
-    def _parsed(self, texts: Sequence[str]) -> Iterator[tuple[_Section, Parse, Names]]:
-        sections = (
-            _Section(document, *part)
-            for document, text in enumerate(texts)
-            for part in cut(text, LONGEST_SECTION)
-        )
-        for batch in batches(sections, lambda section: len(section.text)):
-            parses = list(self._parser.parse(section.text for section in batch))
-            for section, parse in zip(batch, parses, strict=True):
-                if section.offset:
-                    parse.starts = [section.offset + start for start in parse.starts]
-                    parse.ends = [section.offset + end for end in parse.ends]
-            yield from zip(
-                batch, parses, find_names(parses, self._parser.pipeline, self._grammar), strict=True
-            )
+    def _sections(self, texts: Sequence[str]) -> Iterator[tuple[_Section, Annotations]]:
+        parts = (_Section(i, *part) for i, text in enumerate(texts) for part in cut(text, LONGEST_SECTION))
+        for batch in batches(parts, lambda section: len(section.text)):
+            with _collector_paused():
+                read = self._read_batch(batch)
+            yield from zip(batch, read, strict=True)
 
-    def _add(self, found: Annotations, parse: Parse, names: Names) -> None:
+    def _read_batch(self, batch: Sequence[_Section]) -> list[Annotations]:
+        parses = list(self._parser.parse(section.text for section in batch))
+        for section, parse in zip(batch, parses, strict=True):
+            if section.offset:
+                parse.starts = [section.offset + start for start in parse.starts]
+                parse.ends = [section.offset + end for end in parse.ends]
+        return list(map(self._read, parses, find_names(parses, self._parser.pipeline, self._grammar)))
+
+    def _read(self, parse: Parse, names: Names) -> Annotations:
+        starts, ends = parse.starts, parse.ends
         read = clauses(parse, self._grammar)
         frames = self._frames.frames(parse, read) if self._frames else {}
         words = self._words.read(parse, self._senses.terms(parse), frames, read, names.of_token)
-        openings = [sentence.start for sentence in parse.sentences]
-        for clause in read:
-            action = words.of_token[clause.verb]
-            assert action is not None
+        sentences = [Span(starts[tokens[0]], ends[tokens[-1]]) for tokens in parse.sentences]
+        found = Annotations(len(starts), sentences, mentions=names.mentions)
+        found.words.update(words.content)
+        openings = [tokens.start for tokens in parse.sentences]
+        for clause, action in zip(read, words.actions, strict=True):
             arguments = []
-            for (token, slot, preposition), role in zip(
-                clause.links, self._roles(parse, clause, action.frame), strict=True
-            ):
-                filler = names.of_token.get(token) or words.of_token[token]
-                if filler or parse.pos[token] not in _NOT_FILLERS:
-                    filler = filler or Word(parse.lemmas[token], parse.pos[token])
+            roles = self._roles(parse, clause, action.frame)
+            for (token, slot, preposition), role in zip(clause.links, roles, strict=True):
+                if filler := names.of_token.get(token) or words.of_token[token] or _plain_word(parse, token):
                     arguments.append(Argument(filler, slot, preposition, role))
-            span = Span(parse.starts[clause.verb], parse.ends[clause.verb])
-            sentence = len(found.sentences) + bisect_right(openings, clause.verb) - 1
+            span = Span(starts[clause.verb], ends[clause.verb])
+            sentence = bisect_right(openings, clause.verb) - 1
             found.events.append(
                 Event(action, tuple(arguments), span, sentence, clause.negated, clause.modality)
             )
-        found.tokens += len(parse.words)
-        found.sentences += [
-            Span(parse.starts[tokens[0]], parse.ends[tokens[-1]]) for tokens in parse.sentences
-        ]
-        found.words.update(words.content)
-        known = {mention.name for mention in found.mentions}
-        found.mentions += [mention for mention in names.mentions if mention.name not in known]
+        return found
 
     def _roles(self, parse: Parse, clause: Clause, frame: str | None) -> list[Role]:
         return (
             self._labeller.roles(parse, clause, frame) if self._labeller else [_NO_ROLE] * len(clause.links)
         )
+
+
+def _plain_word(parse: Parse, token: int) -> Word | None:
+    """An argument that is no content word: a pronoun or a number, say."""
+    return None if parse.pos[token] in _NOT_FILLERS else Word(parse.lemmas[token], parse.pos[token])
+
+
+def _extend(found: Annotations, more: Annotations) -> None:
+    found.tokens += more.tokens
+    found.events += [event._replace(sentence=len(found.sentences) + event.sentence) for event in more.events]
+    found.sentences += more.sentences
+    found.words.update(more.words)
+    known = {mention.name for mention in found.mentions}
+    found.mentions += [mention for mention in more.mentions if mention.name not in known]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A batch makes a great many small objects and no cycles. Looking for some took a quarter of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

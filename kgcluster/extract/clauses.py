@@ -45,17 +45,13 @@ class _Reader:
         if parse.deps[verb] == "acl" or parse.deps[verb] == "advcl":  # "the firm bought by Acme"
             bare = parse.child(verb, _AUXILIARIES + _SUBJECTS) is None
             clause.passive |= bare and parse.tags[verb] in self.grammar.participles
-        if parse.child(verb, _SUBJECTS) is None:
-            if (subject := self._understood_subject(verb)) is not None:
-                links.insert(0, Link(subject, "subject"))
-            surface = subject
-        else:
-            surface = parse.child(verb, ("nsubjpass", "csubjpass"))
-            surface = parse.child(verb, _SUBJECTS) if surface is None else surface
+        surface = parse.child(verb, _SUBJECTS)
+        if surface is None and (surface := self._understood_subject(verb)) is not None:
+            links.insert(0, Link(surface, "subject"))
         if clause.passive:
             # "Mary was given a book" has its object already.
             slot: Slot = "object" if parse.child(verb, ("dobj",)) is None else "recipient"
-            links = [Link(surface, slot) if link.token == surface else link for link in links]
+            links = self._with_agent([Link(k.token, slot) if k.token == surface else k for k in links])
         links += self._shared_links(verb, links)
         if parse.deps[verb] == "relcl":
             links = self._with_antecedent(clause, links)
@@ -138,6 +134,18 @@ class _Reader:
             if (subject := parse.child(verb, _SUBJECTS)) is not None:
                 return self._referent(subject, verb)
 
+    def _with_agent(self, links: list[Link]) -> list[Link]:
+        """The parser can miss that "by" brings in the agent. Before a name or a pronoun, it surely does."""
+        parse, grammar = self.parse, self.grammar
+        return [
+            Link(link.token, "subject")
+            if link.preposition in grammar.agent_markers
+            and parse.pos[link.token] in ("PROPN", "PRON")
+            and parse.lemmas[link.token] not in grammar.calendar
+            else link
+            for link in links
+        ]
+
     def _shared_links(self, verb: int, links: list[Link]) -> list[Link]:
         """In "bought and sold shares", the first verb takes the object, or the agent, of the second."""
         parse = self.parse
@@ -174,7 +182,7 @@ class _Reader:
         return parse.heads[verb] if relative else token
 
     def _conjuncts(self, link: Link, verb: int) -> list[Link]:
-        """The same link for the rest of "cricket, hockey and golf", unless the verb describes the first alone."""
+        """The same link for the rest of "cricket and hockey", unless the verb describes only the first."""
         parse = self.parse
         found = [link.token]
         if parse.heads[verb] != link.token or parse.child(link.token, ("conj",)) in range(link.token, verb):

@@ -42,11 +42,19 @@ class Grammar:
     calendar: frozenset[str] = frozenset()
     """Proper nouns that are dates, not names."""
     capitals_mark_names: bool = True
+    proper_adjective_endings: tuple[str, ...] = ()
+    """With a capital, these tell an adjective made from a name: "Pakistani", "Swedish"."""
+    agent_markers: frozenset[str] = frozenset()
+    commonest: frozenset[str] = frozenset()
+    """Words as written that are frequent in this language and rare in others."""
 
 
 ENGLISH = Grammar(
     rule_lemmas=True,
     framenet=True,
+    proper_adjective_endings=("an", "ch", "ese", "i", "ic", "ist", "sh"),
+    agent_markers=_words("by"),
+    commonest=_words("the of and to with for from that this it how what my you can are not have"),
     negators=_words("not never neither nor"),
     negative_words=_words("no neither nobody nothing none"),
     modals=_words("can could may might must shall should will would ought"),
@@ -67,6 +75,8 @@ ENGLISH = Grammar(
 
 GERMAN = Grammar(
     particle_verb="{particle}{verb}",
+    agent_markers=_words("von"),
+    commonest=_words("der das und ist nicht ein eine ich mit für auf von zu den sich wie"),
     negators=_words("nicht nie niemals"),
     negative_words=_words("kein keine keiner niemand nichts"),
     modals=_words("können müssen dürfen sollen wollen mögen"),
@@ -97,3 +107,12 @@ CHINESE = Grammar(
 )
 
 GRAMMARS = {"en": ENGLISH, "de": GERMAN, "zh": CHINESE}
+
+LANGUAGE_NAMES = dict(
+    pair.split(":")
+    for pair in _words(
+        "ar:Arabic ca:Catalan da:Danish de:German el:Greek en:English es:Spanish fi:Finnish fr:French hi:Hindi "
+        "hr:Croatian it:Italian ja:Japanese ko:Korean lt:Lithuanian mk:Macedonian nl:Dutch no:Norwegian "
+        "pl:Polish pt:Portuguese ro:Romanian ru:Russian sl:Slovene sv:Swedish tr:Turkish uk:Ukrainian zh:Chinese"
+    )
+)

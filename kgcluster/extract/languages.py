@@ -1,15 +1,28 @@
 """How `--language` finds a spaCy pipeline, and whether texts suit it. Nothing here imports spaCy."""
 
 import json
+import math
+import re
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
 
-from kgcluster.errors import InputError
-from kgcluster.extract.grammars import GRAMMARS, Grammar
-from kgcluster.resources import PIPELINES, fetch
+from kgcluster.errors import InputError, import_extra
+from kgcluster.extract.grammars import GRAMMARS, LANGUAGE_NAMES, Grammar
+from kgcluster.resources import PIPELINES, derived, fetch
+
+_MODELS = "https://spacy.io/models"
+_NO_LANGUAGE = "zxx"
+_SAMPLED = 200
+_SAMPLED_CHARACTERS = 500
+_FEWEST_WORDS = 4
+_SURE_MARGIN = 25.0  # in log likelihood
+_WORD = re.compile(r"\w+")
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")  # Thai, kana and Han
 
 
 @dataclass(frozen=True)
@@ -25,8 +38,23 @@ class Language:
         return GRAMMARS.get(self.code, Grammar())
 
     def prepare(self) -> Path:
-        """The pipeline's folder, downloaded first if need be."""
-        return self.folder or fetch(PIPELINES[self.code])
+        """The pipeline's folder. Whatever reading needs is downloaded and built first."""
+        if self.grammar.extra:
+            import_extra(*self.grammar.extra, purpose=f"The language '{self.code}'")
+        if self.folder:
+            return self.folder
+        self.networks()
+        return fetch(PIPELINES[self.code])
+
+    def networks(self) -> Path:
+        """The folder of a built-in pipeline's networks, as ONNX graphs."""
+
+        def build(folder: Path) -> None:
+            from kgcluster.extract.pipeline.export import export
+
+            export(fetch(PIPELINES[self.code]), folder)
+
+        return derived(f"{self.pipeline_version}-networks-1", build)
 
 
 def language_of(spec: str) -> Language:
@@ -42,7 +70,7 @@ def language_of(spec: str) -> Language:
         return _language_in(Path(spec).resolve())
     raise InputError(
         f"There is no pipeline for the language '{spec}'. Choose from {', '.join([*PIPELINES, *installed])}; "
-        "or install a spaCy pipeline (https://spacy.io/models) and give --language its code, name or folder."
+        f"or install a spaCy pipeline ({_MODELS}) and give --language its code, name or folder."
     )
 
 
@@ -55,10 +83,51 @@ def _language_in(folder: Path) -> Language:
     if not meta.get("labels", {}).get("parser"):
         raise InputError(
             f"The pipeline in {folder} has no dependency parser. Give --language one that has, such as a "
-            "'core' pipeline from https://spacy.io/models."
+            f"'core' pipeline from {_MODELS}."
         )
     return language
 
 
 def check_language(texts: Sequence[str], language: Language) -> None:
-    """Refuse a corpus that is mostly in another language than the pipeline's."""
+    """Refuse a corpus that is mostly in another language than the pipeline's.
+
+    Codes, jargon and texts of a few words are no evidence. Most corpora pass without the identifier.
+    """
+    grammar = language.grammar
+    sample = [_prose(text) for text in texts[:: len(texts) // _SAMPLED + 1] if text.strip()]
+    doubtful = [
+        " ".join(words)
+        for words in sample
+        if _is_long_enough(words) and sum(word in grammar.commonest for word in words) < 0.1 * len(words)
+    ]
+    if 2 * len(doubtful) <= len(sample):
+        return
+    import py3langid
+
+    votes: Counter[str] = Counter()
+    for prose in doubtful:
+        likelihoods = dict(py3langid.rank(prose))
+        likeliest = next(iter(likelihoods))
+        if likelihoods[likeliest] - likelihoods.get(language.code, math.inf) > _SURE_MARGIN:
+            votes[likeliest] += 1
+    found = max(votes, key=votes.__getitem__, default=_NO_LANGUAGE)
+    if found != _NO_LANGUAGE and 2 * votes[found] > len(sample):
+        setup = "" if found in PIPELINES else f"install spaCy's pipeline for it ({_MODELS}) and "
+        raise InputError(
+            f"The texts are mostly in {_named(found)}, but the pipeline reads {_named(language.code)}. "
+            f"To read them, {setup}pass --language {found} with a new store."
+        )
+
+
+def _prose(text: str) -> list[str]:
+    """The first words of a text that are made of letters alone, in lower case."""
+    opening = unicodedata.normalize("NFC", text[:_SAMPLED_CHARACTERS])
+    return [word.lower() for word in _WORD.findall(opening) if _UNSPACED.search(word) or word.isalpha()]
+
+
+def _is_long_enough(words: list[str]) -> bool:
+    return len(words) + len(_UNSPACED.findall("".join(words))) // 2 >= _FEWEST_WORDS
+
+
+def _named(code: str) -> str:
+    return f"{LANGUAGE_NAMES[code]} ('{code}')" if code in LANGUAGE_NAMES else f"the language '{code}'"

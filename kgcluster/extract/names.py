@@ -40,7 +40,7 @@ class Names(NamedTuple):
 
 
 def find_names(parses: Sequence[Parse], pipeline: Pipeline, grammar: Grammar) -> list[Names]:
-    """Runs of several words go first, so that a lone word that repeats one of their names needs no reading."""
+    """Runs of several words go first, so that a lone word that repeats their names needs no reading."""
     texts = [_Text(parse, grammar) for parse in parses]
     for lone in (False, True):
         asking = [(text, runs) for text in texts if (runs := text.unread(lone))]

@@ -1,5 +1,6 @@
 """What each argument is to its verb: a FrameNet frame element and a VerbNet thematic role."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
 
@@ -16,22 +17,31 @@ class RoleLabeller:
         self._inventory = framenet.inventory()
         self._weights = weights.shipped()
         self._verbnet = verbnet.load()
-        self._pattern = lru_cache(_REMEMBERED)(self._verbnet.pattern)
+        self._verbs: dict[str | None, list[str]] = defaultdict(list)
+        for unit, frames in self._inventory.units.items():
+            if unit.endswith(".v"):
+                for frame in frames:
+                    self._verbs[frame].append(unit.removesuffix(".v"))
+        self._classes = lru_cache(_REMEMBERED)(self._rank_classes)
+        self._thematic = lru_cache(_REMEMBERED)(self._look_up)
         self._candidates = lru_cache(_REMEMBERED)(self._encode)
         self._element = lru_cache(_REMEMBERED)(self._choose)
 
     def roles(self, parse: Parse, clause: Clause, frame: str | None) -> list[Role]:
         """A role for each of the clause's links. Without a frame there are no frame elements."""
-        positions = [position(link) for link in clause.links]
-        pattern = self._pattern(clause.lemma, frozenset(positions))
+        thematic = self._thematic(clause.lemma, frame, tuple(map(position, clause.links)))
         if frame is None:
-            return [Role(None, pattern.get(place)) for place in positions]
+            return [Role(None, role) for role in thematic]
         return [
-            Role(self._element(clause.lemma, frame, context), pattern.get(place))
-            for place, context in zip(
-                positions, contexts(parse, clause, self._inventory.classes), strict=True
-            )
+            Role(self._element(clause.lemma, frame, context), role)
+            for context, role in zip(contexts(parse, clause, self._inventory.classes), thematic, strict=True)
         ]
+
+    def _rank_classes(self, verb: str, frame: str | None) -> list[str]:
+        return self._verbnet.classes(verb, kin=self._verbs[frame])
+
+    def _look_up(self, verb: str, frame: str | None, positions: tuple[str, ...]) -> list[str | None]:
+        return self._verbnet.roles(self._classes(verb, frame), positions)
 
     def _encode(self, verb: str, frame: str) -> weights.Codes:
         elements = (NO_ELEMENT, *self._inventory.elements[frame])

@@ -1,9 +1,8 @@
 """Other treebanks' dependency trees, rewritten in place into the English pipeline's labels and shape.
 
-In that shape a preposition heads its noun, a copula heads its predicate, and a main verb heads its auxiliaries.
+There a preposition heads its noun, a copula its predicate, and a main verb its auxiliaries.
 """
 
-from bisect import insort
 from collections.abc import Callable, Sequence
 
 from kgcluster.extract.grammars import Grammar
@@ -87,7 +86,7 @@ def from_universal(parse: Parse, grammar: Grammar) -> None:
         _promote(parse, copula, "attr")
         for child in [child for child in parse.children[predicate] if deps[child] in _OF_THE_CLAUSE]:
             if deps[child] != "prep" or child < predicate:
-                _attach(parse, child, copula)
+                parse.attach(child, copula)
     _mark_control(parse)
 
 
@@ -105,17 +104,17 @@ def from_tiger(parse: Parse, grammar: Grammar) -> None:
             noun = parse.child(token, ("nmod",))
             if noun is not None:
                 for sibling in [child for child in parse.children[token] if child != noun]:
-                    _attach(parse, sibling, noun)
+                    parse.attach(sibling, noun)
                 deps[noun] = "pobj"
         elif dep == "conj" and deps[heads[token]] == "cc":
-            _attach(parse, token, heads[heads[token]])
+            parse.attach(token, heads[heads[token]])
     for verb in reversed(range(len(deps))):
         while deps[verb] == "ccomp" and pos[verb] in _VERBAL and _is_auxiliary_of(parse, grammar, verb):
             auxiliary = heads[verb]
             passive = parse.lemmas[auxiliary] in grammar.passive_auxiliaries
             _promote(parse, verb, "auxpass" if passive and parse.tags[verb] in grammar.participles else "aux")
             for child in list(parse.children[auxiliary]):
-                _attach(parse, child, verb)
+                parse.attach(child, verb)
     _mark_control(parse)
 
 
@@ -134,14 +133,6 @@ def _mark_control(parse: Parse) -> None:
 def _promote(parse: Parse, token: int, label: str) -> None:
     """Put a token in its head's place, with that head below it under `label`."""
     head = parse.heads[token]
-    _attach(parse, token, token if parse.heads[head] == head else parse.heads[head])
-    _attach(parse, head, token)
+    parse.attach(token, token if parse.heads[head] == head else parse.heads[head])
+    parse.attach(head, token)
     parse.deps[token], parse.deps[head] = parse.deps[head], label
-
-
-def _attach(parse: Parse, token: int, head: int) -> None:
-    if parse.heads[token] != token:
-        parse.children[parse.heads[token]].remove(token)
-    parse.heads[token] = head
-    if head != token:
-        insort(parse.children[head], token)

@@ -1,5 +1,6 @@
 """A parsed text as plain lists, which annotators read far faster than spaCy's token objects."""
 
+from bisect import insort
 from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -34,6 +35,14 @@ class Parse:
             if self.deps[child] in labels:
                 return child
         return None
+
+    def attach(self, token: int, head: int) -> None:
+        """Give a token another head, or make it a root by giving it itself."""
+        if self.heads[token] != token:
+            self.children[self.heads[token]].remove(token)
+        self.heads[token] = head
+        if head != token:
+            insort(self.children[head], token)
 
 
 class Link(NamedTuple):

@@ -146,7 +146,7 @@ class TermFinder:
 
 
 def _names(parse: Parse, capitalised: list[int]) -> set[int]:
-    """The tokens whose word has a capital that is not due to opening a sentence, or to one all in capitals."""
+    """The tokens whose word has a capital elsewhere than at a sentence's start or in one all in capitals."""
     words, pos, explained = parse.words, parse.pos, set()
     for sentence in parse.sentences:
         opener = sentence.start + (pos[sentence.start] == "PUNCT" and len(sentence) > 1)

@@ -95,7 +95,7 @@ class TidyText:
 
 
 def cut(text: str, longest: int) -> Iterator[tuple[int, str]]:
-    """Parts of a text, each with its offset, ending where the least is lost: a paragraph's end if possible."""
+    """Parts of a text, each with its offset, cut where the least is lost: between paragraphs if it can be."""
     start = 0
     while len(text) - start > longest:
         ends = (

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f"  # kana and Han
-_PIECE = re.compile(rf"\d+|[^\W\d_{_UNSPACED}]+|[^\s_\u00ad\u2010-\u2013-]")
+_PIECE = re.compile(rf"\d+|[^\W\d_{_UNSPACED}]+|[^\0-\x1f\s_\u00ad\u2010-\u2013-]")
 _NUMBER_RULES = [
     (re.compile(pattern), ending)
     for pattern, ending in (

@@ -16,7 +16,7 @@ from kgcluster.lexicon.wordnet import read_wordnet
 from kgcluster.resources import OMW, WORDNET, derived, fetch
 
 # Raise this when a reader, the compiler or the choice of senses changes: it is part of every version.
-LAYOUT = 3
+LAYOUT = 4
 
 
 def open_lexicons(language_code: str, files: Sequence[LexiconFile] = ()) -> list[Lexicon]:

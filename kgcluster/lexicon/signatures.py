@@ -16,8 +16,8 @@ from kgcluster.lexicon.source import Source
 WIDTH = 24
 ANCESTOR_WEIGHTS = (1.5, 1.0, 0.7, 0.5)
 # How much the context counts against the prior, and the overlap below which it says little.
-CONTEXT_WEIGHT = 2.0
-SMOOTHING = 0.25
+CONTEXT_WEIGHT = 1.5
+SMOOTHING = 0.15
 # A sense this many times rarer than its word's commonest all but never wins, and is not tried.
 LONGEST_ODDS = 20
 
@@ -25,8 +25,8 @@ LONGEST_ODDS = 20
 class Signatures(NamedTuple):
     """`cues` and `weights` have a row for each concept. The rest have an item for each sense of each entry.
 
-    `echoes` hold the overlap of a sense with its own entry, which is no evidence for it. `chances` hold
-    its overlap with the average word of running text. `contenders` says how many of its entry's senses are tried.
+    `contenders` says how many senses of the entry are tried. `echoes` hold a sense's overlap with its own
+    entry, which is no evidence for it, and `chances` its overlap with the average word of running text.
     """
 
     cues: NDArray[np.int32]
@@ -109,21 +109,24 @@ def _strongest_cues(
     numbers: dict[str, int] = {}
     found: list[int] = []
     strengths: list[float] = []
-    sizes = []
+    sizes, shared_by_synonyms = [], []
     for key, draft in source.concepts.items():
         signature = dict.fromkeys(draft.clues, 1.0)
         for near in (*draft.hypernyms, *(target for _, target in draft.links)):
             signature[source.concepts[near].label] = signature[near] = 1.0
         signature.update(zip(ancestors[key], ANCESTOR_WEIGHTS, strict=False))
         signature.update(dict.fromkeys((key, *draft.synonyms), ANCESTOR_WEIGHTS[0]))
+        if len(draft.synonyms) > 1:
+            shared_by_synonyms.append(numbers.setdefault(key, len(numbers)))
         found += [numbers.setdefault(cue, len(numbers)) for cue in signature]
         strengths += signature.values()
         sizes.append(len(signature))
 
     cue, row = np.array(found), np.arange(len(sizes)).repeat(sizes)
     spread = np.bincount(cue)[cue]
-    # A cue of one concept alone can overlap with nothing.
-    weight = np.array(strengths) * np.log((len(sizes) + 1) / spread) * (spread > 1)
+    # A cue of one concept alone can overlap with nothing, unless two words lead to that concept.
+    can_overlap = (spread > 1) | np.isin(cue, shared_by_synonyms)
+    weight = np.array(strengths) * np.log((len(sizes) + 1) / spread) * can_overlap
     order = np.lexsort((-weight, row))
     column = np.arange(len(row)) - (np.cumsum(sizes) - sizes)[row]
     kept = column < WIDTH

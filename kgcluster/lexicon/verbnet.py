@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -38,15 +38,27 @@ class VerbNet(NamedTuple):
     verbs: dict[str, list[str]]
     patterns: dict[str, list[Pattern]]
 
-    def pattern(self, verb: str, positions: frozenset[str], preferred: str | None = None) -> Pattern:
-        """The verb's pattern that fills most of the positions, from the `preferred` class if they tie."""
-        classes = sorted(self.verbs.get(verb, ()), key=lambda name: name != preferred)
-        patterns = (pattern for name in classes for pattern in self.patterns[name])
-        return max(patterns, key=lambda pattern: _fit(pattern, positions), default={})
+    def classes(self, verb: str, kin: Iterable[str]) -> list[str]:
+        """The verb's classes, led by those that hold most of `kin`: other verbs of the intended meaning."""
+        votes = Counter(_family(name) for other in kin if other != verb for name in self.verbs.get(other, ()))
+        return sorted(self.verbs.get(verb, ()), key=lambda name: -votes[_family(name)])
+
+    def roles(self, classes: Sequence[str], positions: Sequence[str]) -> list[str | None]:
+        """The role of each position, in the first class that fits. Transitivity counts most, for it decides
+        the subject's role: "Ann broke it", but "it broke".
+        """
+        is_transitive = "object" in positions
+        for name in classes:
+            patterns = [pattern for pattern in self.patterns[name] if ("object" in pattern) == is_transitive]
+            if patterns:
+                # Of two patterns that fill as many positions, the shorter names its prepositions.
+                patterns.sort(key=lambda pattern: (-sum(p in pattern for p in positions), len(pattern)))
+                return [next((pattern[p] for pattern in patterns if p in pattern), None) for p in positions]
+        return [None] * len(positions)
 
 
 def prepare() -> Path:
-    return derived("verbnet-patterns-1.json", _write)
+    return derived("verbnet-patterns-2.json", _write)
 
 
 @cache
@@ -54,9 +66,9 @@ def load() -> VerbNet:
     return VerbNet(**json.loads(prepare().read_bytes()))
 
 
-def _fit(pattern: Pattern, positions: frozenset[str]) -> tuple[bool, int]:
-    """Transitivity counts first, for it decides the subject: "Ann broke it", but "it broke"."""
-    return ("object" in pattern) == ("object" in positions), len(positions.intersection(pattern))
+def _family(name: str) -> str:
+    """A subclass's top class: "get-13.5.1-1" belongs to 13.5.1."""
+    return name.split("-")[1]
 
 
 def _write(path: Path) -> None:
@@ -100,6 +112,8 @@ def _positions(syntax: ElementTree.Element) -> Iterator[tuple[str, str]]:
             role = node.attrib["value"].strip("? ")
             if positions:
                 yield from ((position, role) for position in positions)
+                if "to" in positions and role == "Recipient":
+                    yield "recipient", role
             elif any(_CLAUSAL.search(kind) for kind in _restrictions(node, "SYNRESTR")):
                 yield "complement", role
             else:

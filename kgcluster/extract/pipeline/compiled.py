@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from functools import cache, partial
 from itertools import accumulate, chain, pairwise
-from pathlib import Path
+from operator import itemgetter
 
 import numpy as np
 from spacy.attrs import LOWER, NORM, PREFIX, SHAPE, SUFFIX
@@ -19,7 +19,6 @@ from kgcluster.extract.pipeline.rules import Rules
 from kgcluster.extract.pipeline.stock import Analysis, Entity, Ints, Pipeline, columns
 from kgcluster.extract.pipeline.tokenizer import tuned
 from kgcluster.extract.pipeline.transitions import ArcEager, Biluo
-from kgcluster.resources import derived
 
 _LONGEST_SENTENCE = 150
 _FULL_STOPS = [get_string_id(mark) for mark in ".!?"]
@@ -29,22 +28,11 @@ _CAPITALISED = [get_string_id(shape) for shape in ("X", "Xx", "Xxx", "Xxxx", "Xx
 _UNCASED = [get_string_id("x" * length) for length in range(1, 5)]
 
 
-def networks_folder(language: Language) -> Path:
-    """The pipeline's networks as ONNX graphs, exported first if the cache lacks them."""
-
-    def build(folder: Path) -> None:
-        from kgcluster.extract.pipeline.export import export
-
-        export(language.prepare(), folder)
-
-    return derived(f"{language.pipeline_version}-networks-1", build)
-
-
 class CompiledPipeline(Pipeline):
     def __init__(self, language: Language) -> None:
         by_rules = language.grammar.rule_lemmas
         super().__init__(language, ["tok2vec", "parser", "ner", *(["tagger", "strings"] if by_rules else [])])
-        folder = networks_folder(language)
+        folder = language.networks()
         layout = json.loads((folder / "layout.json").read_text(encoding="utf-8"))
         self._encoder = Encoder(folder / "parser", layout["parser"])
         self._parser = ArcEager(Scorer(folder / "parser", layout["parser"]))
@@ -62,6 +50,9 @@ class CompiledPipeline(Pipeline):
 
     def is_common(self, word: str) -> bool:
         return super().is_common(word) or (self._rules is not None and self._rules.knows(word))
+
+    def is_verb(self, word: str) -> bool:
+        return self._rules is not None and word in self._rules.verbs
 
     def analyse(self, pieces: Sequence[str]) -> Analysis:
         docs = list(map(self.nlp.tokenizer, pieces))
@@ -91,7 +82,8 @@ class CompiledPipeline(Pipeline):
         if self._rules is not None:
             tags = self._tagger.by_block(vectors).argmax(axis=1)
             keys = zip(orths.tolist(), tags.tolist(), labels.tolist(), strict=True)
-            return list(zip(*map(self._rules.__getitem__, keys), strict=True))
+            readings = list(map(self._rules.__getitem__, keys))
+            return [list(map(itemgetter(column), readings)) for column in range(4)]
         for doc, (start, stop) in zip(docs, pairwise(accumulate(map(len, docs), initial=0)), strict=True):
             doc.tensor = vectors[start:stop]
             self.nlp(doc)

@@ -27,11 +27,12 @@ class Rules(dict[tuple[int, int, int], Reading]):
         index = lookups.get_table("lemma_index")
         for pos in _INFLECTED:
             index[pos] = frozenset(index[pos])  # shipped as lists, and searched for every word
+        self.verbs: frozenset[str] = index["verb"]
         self._tables = [
             (index[pos], lookups.get_table("lemma_exc")[pos], lookups.get_table("lemma_rules").get(pos, []))
             for pos in _INFLECTED
         ]
-        self._ruled_words = self._mentioned("LOWER")
+        self._ruled_words = self._mentioned_words()
         self._rulings: dict[tuple[str, int, int], _Ruling] = {}
         self._lemmas: dict[tuple[str, _Ruling], str] = {}
 
@@ -70,9 +71,9 @@ class Rules(dict[tuple[int, int, int], Reading]):
             self._lemmas[word, ruling] = self._lemmatizer.lemmatize(token)[0]
         return self._lemmas[word, ruling]
 
-    def _mentioned(self, attribute: str) -> frozenset[str]:
+    def _mentioned_words(self) -> frozenset[str]:
         tests = (
-            token.get(attribute, {})
+            token.get("LOWER", {})
             for rule in self._ruler.patterns
             for pattern in rule["patterns"]
             for token in pattern

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kgcluster.errors import ResourceError, import_extra
+from kgcluster.errors import ResourceError
 from kgcluster.extract.languages import Language
 
 if TYPE_CHECKING:
@@ -47,8 +47,6 @@ class Pipeline:
     def __init__(self, language: Language, exclude: Sequence[str] = ()) -> None:
         import spacy
 
-        if language.grammar.extra:
-            import_extra(*language.grammar.extra, purpose=f"The language '{language.code}'")
         folder = language.prepare()
         try:
             self.nlp = spacy.load(folder, exclude=["senter", *exclude])
@@ -65,6 +63,10 @@ class Pipeline:
     def is_common(self, word: str) -> bool:
         """Whether a word in lower case is known to be an ordinary one."""
         return word in self.stop_words
+
+    def is_verb(self, word: str) -> bool:
+        """Whether a word is known to be the base form of a verb."""
+        return False
 
     def analyse(self, pieces: Sequence[str]) -> Analysis:
         # One piece a call: in a batch, a piece's numbers shift with its neighbours.

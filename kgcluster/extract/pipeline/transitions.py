@@ -29,7 +29,7 @@ class ArcEager:
         self._lifted_from = [name.partition(_LIFTED)[2] for name in names]
 
     def parse(self, vectors: Floats, starts: Ints) -> tuple[Ints, Ints]:
-        """Each token's head, and its index in `labels`. No arc leaves the stretches that begin at `starts`."""
+        """Each token's head and index in `labels`. No arc leaves the stretches that begin at `starts`."""
         heads, moves = self._run(self._scorer.prepare(vectors), starts)
         labels = self._label_of[moves]
         lifted = np.flatnonzero(np.array(list(map(bool, self._lifted_from)))[moves])

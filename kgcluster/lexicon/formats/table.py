@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Iterator
 
 from kgcluster.console import log
 from kgcluster.lexicon.formats.iris import iri_of, is_iri, local_name
@@ -13,38 +14,49 @@ _Row = tuple[int, list[str]]
 
 
 def read_table(text: str, name: str) -> Source:
+    """A concept's name is a term for it too. A term that names another concept makes that one narrower."""
     source = Source("", own=True)
     iris: dict[str, str] = {}
-
-    def concept_named(cell: str) -> str:
-        iri = iris.setdefault(cell if is_iri(cell) else cell.casefold(), iri_of(cell))
-        if iri not in source.concepts:
-            source.concepts[iri] = Draft(local_name(iri) if is_iri(cell) else cell)
-            if not is_iri(cell) and any(map(str.isalpha, cell)):
-                add_term(cell, iri)
-        return iri
 
     def add_term(term: str, iri: str) -> None:
         source.concepts[iri].synonyms.append(term)
         source.senses.append(Sense(term, iri))
 
+    records = list(_records(text, name))
+    for cell in (cell for _, *names in records for cell in names if cell):
+        if _key(cell) not in iris:
+            iris[_key(cell)] = iri = iri_of(cell)
+            source.concepts[iri] = Draft(local_name(iri) if is_iri(cell) else cell)
+            if not is_iri(cell) and any(map(str.isalpha, cell)):
+                add_term(cell, iri)
+    for term, concept, broader in records:
+        iri = iris[_key(concept)]
+        if named := iris.get(_key(term)):
+            source.concepts[named].hypernyms.append(iri)
+        elif term:
+            add_term(term, iri)
+        if broader:
+            source.concepts[iri].hypernyms.append(iris[_key(broader)])
+    return source
+
+
+def _key(name: str) -> str:
+    return name if is_iri(name) else name.casefold()
+
+
+def _records(text: str, name: str) -> Iterator[tuple[str, str, str]]:
     columns, rows = _body(_rows(text), name)
     for line, cells in rows:
         term, concept, broader = (cells[at] if at is not None and at < len(cells) else "" for at in columns)
         if not concept or not (term or broader):
             raise ValueError(f"line {line} ({', '.join(filter(None, cells))!r}) needs a term and a concept")
-        iri = concept_named(concept)
-        if term:
-            add_term(term, iri)
-        if broader:
-            source.concepts[iri].hypernyms.append(concept_named(broader))
-    return source
+        yield term, concept, broader
 
 
 def _rows(text: str) -> list[_Row]:
     """Line numbers and cells, without blank rows and comments."""
-    lines = [line for line in text.splitlines() if line.strip() and not line.startswith("# ")]
-    delimiter = csv.Sniffer().sniff("\n".join(lines[:200]), delimiters=",;\t").delimiter
+    # csv.Sniffer gives up on rows of unequal length, and the third column is optional.
+    delimiter = max("\t;,", key=lambda mark: sum(mark in line for line in text.splitlines()))
     reader = csv.reader(
         io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
     )
@@ -59,6 +71,8 @@ def _body(rows: list[_Row], name: str) -> tuple[list[int | None], list[_Row]]:
         if "term" in header and "concept" in header:
             body = [row for row in rows[at:] if row[1] != cells]
             return [header.index(column) if column in header else None for column in COLUMNS], body
+    if rows and {cell.lower() for cell in rows[0][1]} & set(COLUMNS):
+        raise ValueError(f"its header ({', '.join(rows[0][1])!r}) must name both 'term' and 'concept'")
     for line, cells in rows:
         if any(cells[len(COLUMNS) :]):
             raise ValueError(f"line {line} has over three columns, and no header names 'term' and 'concept'")

@@ -1,0 +1,105 @@
+"""The CPU time of each annotator, and how closely the compiled pipeline follows spaCy's own.
+
+python -m benchmarks.annotators CORPORA [--corpus bbc] [--language en]
+"""
+
+import argparse
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+
+from benchmarks.corpora import load
+from kgcluster.extract import annotator
+from kgcluster.extract.parser import Parser
+from kgcluster.extract.pipeline import Pipeline
+from kgcluster.extract.names import TYPES, find_names
+from kgcluster.lexicon import open_lexicons
+
+STAGES = {
+    "parse": (annotator.Parser, "parse"),
+    "names": (annotator, "find_names"),
+    "clauses": (annotator, "clauses"),
+    "words": (annotator.WordReader, "read"),
+    "senses": (annotator.SenseTagger, "terms"),
+    "frames": (annotator.FrameTagger, "frames"),
+    "roles": (annotator.RoleLabeller, "roles"),
+    "chains": (annotator, "lexical_chains"),
+}
+COMPARED = 100
+
+
+def time_stages(texts: list[str], language: str) -> None:
+    seconds: Counter[str] = Counter()
+
+    def timed(stage: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        def run(*arguments: Any) -> Any:
+            start = time.process_time()
+            result = list(function(*arguments)) if stage == "parse" else function(*arguments)
+            seconds[stage] += time.process_time() - start
+            return result
+
+        return run
+
+    start = time.process_time()
+    reader = annotator.Annotator(language, open_lexicons(language))
+    seconds["import and load"] = time.process_time() - start
+    counts: Counter[str] = Counter()
+    with ExitStack() as patches:
+        for stage, (owner, name) in STAGES.items():
+            patches.enter_context(patch.object(owner, name, timed(stage, getattr(owner, name))))
+        for found in reader.annotate(texts):
+            counts.update(tokens=found.tokens, events=len(found.events), mentions=len(found.mentions))
+    total = time.process_time() - start
+    seconds["the rest"] = total - seconds.total()
+    print(", ".join(f"{count:,} {name}" for name, count in counts.items()))
+    for stage, spent in [*seconds.items(), ("total", total)]:
+        print(f"{stage:16}{spent:6.1f} s")
+
+
+def compare_with_spacy(texts: list[str], language: str) -> None:
+    """Over the paragraphs that both split into the same tokens."""
+    parser = Parser(language)
+    stock = Pipeline(parser.language)
+    same: dict[str, list[bool]] = {"tags": [], "lemmas": [], "heads": [], "deps": []}
+    ours, theirs = set(), set()
+    for number, paragraph in enumerate(
+        " ".join(part.split()) for text in texts for part in text.split("\n\n")
+    ):
+        if not paragraph:
+            continue
+        compiled, shipped = parser.pipeline.analyse([paragraph]), stock.analyse([paragraph])
+        if list(compiled.words) == list(shipped.words):
+            for column, agreed in same.items():
+                agreed += list(np.array(getattr(compiled, column)) == np.array(getattr(shipped, column)))
+        (names,) = find_names(list(parser.parse([paragraph])), parser.pipeline, parser.language.grammar)
+        ours |= {(number, mention.span.end, mention.type) for mention in names.mentions}
+        for entity in stock.nlp(paragraph).ents:
+            if proper := [token for token in entity if token.pos_ == "PROPN" and entity.label_ in TYPES]:
+                theirs.add((number, proper[-1].idx + len(proper[-1]), TYPES[entity.label_]))
+    print("same as spaCy:", ", ".join(f"{column} {np.mean(agreed):.1%}" for column, agreed in same.items()))
+    types = {(number, end): kind for number, end, kind in theirs}
+    shared = [types[number, end] == kind for number, end, kind in ours if (number, end) in types]
+    print(
+        f"of {len(ours):,} names, spaCy finds {len(shared):,}, and gives {np.mean(shared):.1%} of those the same type"
+    )
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("corpora", type=Path)
+    options.add_argument("--corpus", default="bbc")
+    options.add_argument("--language", default="en")
+    arguments = options.parse_args()
+    texts = [row["text"] for row in load(arguments.corpora, arguments.corpus)]
+    time_stages(texts, arguments.language)
+    compare_with_spacy(texts[:COMPARED], arguments.language)
+
+
+if __name__ == "__main__":
+    main()
