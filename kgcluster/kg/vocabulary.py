@@ -31,6 +31,7 @@ class Namespace:
 
 KGC = Namespace("urn:kgcluster:vocab#")
 META = Namespace("urn:kgcluster:metadata#")
+OPTION = Namespace("urn:kgcluster:option#")
 PREP = Namespace("urn:kgcluster:preposition#")
 FN = Namespace("urn:kgcluster:frame#")
 FE = Namespace("urn:kgcluster:frame-element#")
@@ -49,4 +50,11 @@ SKOS = Namespace("http://www.w3.org/2004/02/skos/core#")
 WN = Namespace("https://globalwordnet.github.io/schemas/wn#")
 XSD = Namespace("http://www.w3.org/2001/XMLSchema#")
 
-PREFIXES = {name.lower(): value.iri for name, value in dict(globals()).items() if isinstance(value, Namespace)}
+PREFIXES = {
+    name.lower(): value.iri for name, value in dict(globals()).items() if isinstance(value, Namespace)
+}
+
+
+def compact(iri: str) -> str:
+    """An IRI as prefix:name, if it has one of the prefixes."""
+    return next((f"{name}:{iri[len(ns) :]}" for name, ns in PREFIXES.items() if iri.startswith(ns)), iri)

@@ -1,0 +1,3 @@
+from kgcluster.cli import main
+
+main()

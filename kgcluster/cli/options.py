@@ -1,0 +1,56 @@
+"""The options that several commands share, and opening a corpus from them."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from kgcluster.errors import InputError
+
+if TYPE_CHECKING:
+    from kgcluster.corpus import Corpus
+
+StorePath = Annotated[Path, typer.Argument(metavar="STORE", help="A store's folder, such as news.kg.")]
+RunNumber = Annotated[int | None, typer.Option("--run", help="A run's number. Default: the current run.")]
+TextColumns = Annotated[
+    list[str] | None, typer.Option("--text-column", help="The column of text. Repeat it for title and body.")
+]
+IdColumn = Annotated[str | None, typer.Option(help="The column of ids.")]
+Lines = Annotated[bool, typer.Option("--lines", help="Read a document from each line of a text file.")]
+Replace = Annotated[
+    bool, typer.Option("--replace", help="Overwrite documents of the same id from other files.")
+]
+Jobs = Annotated[int | None, typer.Option(help="How many processes read. Default: one for each core.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Read on this Dask cluster.")]
+Lexicons = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--lexicon", metavar="FILE", help="SKOS, WN-LMF, a term table, Cilin or HowNet. Repeatable."
+    ),
+]
+
+
+@contextmanager
+def corpus_at(
+    path: Path, *, create: bool = False, scheduler: str | None = None, **options: Any
+) -> Iterator["Corpus"]:
+    from kgcluster.corpus import Corpus
+    from kgcluster.kg.folder import read_manifest
+    from kgcluster.workflow.pool import dask_executor
+
+    if not create:
+        read_manifest(path)
+    with ExitStack() as stack:
+        executor = stack.enter_context(dask_executor(scheduler)) if scheduler else None
+        yield stack.enter_context(Corpus(path, executor=executor, **options))
+
+
+def assignments(option: str, values: list[str] | None) -> list[tuple[str, str]]:
+    """The values of a repeatable NAME=VALUE option."""
+    parts = [value.partition("=") for value in values or ()]
+    for name, equals, _ in parts:
+        if not (name.strip() and equals):
+            raise InputError(f"{option} takes NAME=VALUE, not {name + equals!r}.")
+    return [(name.strip(), value) for name, _, value in parts]

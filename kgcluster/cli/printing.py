@@ -1,0 +1,64 @@
+"""Results on the terminal. Users' text is shown as text: no markup is read, and no control code sent."""
+
+import re
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Number
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
+
+from kgcluster.console import log
+
+if TYPE_CHECKING:
+    from kgcluster.runs import Run
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+# A longer cell is printed whole, but does not push the next column out for every row.
+_WIDEST_COLUMN = 60
+_LINEAGE = {"continues": "continues", "splitFrom": "split from", "mergedFrom": "merges"}
+
+
+def printable(text: str, *, lines: bool = False) -> str:
+    text = _CONTROL.sub(" ", text if lines else text.replace("\n", " "))
+    encoding = sys.stdout.encoding or "utf-8"
+    return text.encode(encoding, "replace").decode(encoding)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    rows = list(rows)
+    numeric = [all(isinstance(row[i], Number | None) for row in rows) for i in range(len(header))]
+    cells = [[printable("" if cell is None else str(cell)) for cell in row] for row in (header, *rows)]
+    widths = [min(max(map(cell_len, column)), _WIDEST_COLUMN) for column in zip(*cells, strict=True)]
+    for row in cells:
+        pads = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        padded = (p + cell if right else cell + p for cell, p, right in zip(row, pads, numeric, strict=True))
+        print("  ".join(padded).rstrip())
+
+
+def print_clusters(run: "Run") -> None:
+    clusters = run.level()
+    columns: dict[str, list[object]] = {
+        "cluster": [cluster.number for cluster in clusters],
+        "size": [cluster.size for cluster in clusters],
+        "label": [cluster.label for cluster in clusters],
+    }
+    if any(cluster.lineage for cluster in clusters):
+        columns[f"since run {run.previous}"] = [lineage_text(cluster.lineage) for cluster in clusters]
+    columns["key phrases"] = [", ".join(phrase.label for phrase in c.phrases[:5]) for c in clusters]
+    print_table(list(columns), zip(*columns.values(), strict=True))
+
+    log.info("Run %d: %s documents in %d clusters.", run.number, f"{run.size:,}", len(clusters))
+    if unplaced := sum(membership.cluster < 0 for membership in run.memberships):
+        log.info("Documents with no text, kept as cluster -1: %s.", f"{unplaced:,}")
+    if misfits := sum(bool(membership.note) for membership in run.memberships) - unplaced:
+        log.info("Documents that fit no cluster well, placed with a note: %s.", f"{misfits:,}")
+
+
+def lineage_text(lineage: Sequence[tuple[str, int]]) -> str:
+    numbers = {words: [str(old) for how, old in lineage if how == key] for key, words in _LINEAGE.items()}
+    return "; ".join(f"{words} {', '.join(olds)}" for words, olds in numbers.items() if olds) or "new"
+
+
+def print_scores(scores: Mapping[str, float]) -> None:
+    print_table(("measure", "score"), ((name, f"{value:.3f}") for name, value in scores.items()))

@@ -1,0 +1,290 @@
+"""Corpus: documents, their graph and their clusters, in a folder or in memory.
+
+The stages are imported by the methods that use them, so that a query loads no parser and no SciPy.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from kgcluster.kg import documents as records
+from kgcluster.kg import folder as layout
+from kgcluster.kg.run_reader import current_number, read_run, run_numbers
+from kgcluster.kg.run_writer import make_current
+from kgcluster.queries import running
+from kgcluster.queries.running import Binding, QueryLike
+from kgcluster.result import Added, Result
+from kgcluster.runs import Membership, Run, Steering
+from kgcluster.workflow import history
+from kgcluster.workflow.workspace import Workspace
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    import networkx as nx
+    import rdflib
+    from numpy.typing import ArrayLike
+
+    from kgcluster.cluster.features import Features, Ints
+    from kgcluster.cluster.method import Method
+    from kgcluster.extract.readers import ReadOptions
+    from kgcluster.extract.vectors import Encodes
+    from kgcluster.workflow.explaining import Explanation, PairExplanation
+
+PathLike = str | os.PathLike[str]
+
+
+class Corpus:
+    """Open the store at `path`, or make it. Without a path the corpus lives in memory.
+
+    Parameters
+    ----------
+    language : a code ("de"), or a spaCy pipeline's name or folder. A new store's default is English.
+    lexicons : files of SKOS, WN-LMF, Cilin, HowNet or term tables. The store keeps them.
+    encoder : "default", "none", "precomputed", a sentence-transformers model's name, or an object with
+        `encode(texts)`. If not given, the one that the store last used.
+    base_iri : what a new store's IRIs start with.
+    jobs : how many processes parse and encode. By default, one for each core.
+    executor : a `concurrent.futures.Executor` to use instead, such as Dask's `client.get_executor()`.
+    read_only : share the store with other readers, and refuse changes.
+    """
+
+    def __init__(
+        self,
+        path: PathLike | None = None,
+        *,
+        language: str | None = None,
+        lexicons: PathLike | Iterable[PathLike] = (),
+        encoder: str | Encodes | None = None,
+        base_iri: str | None = None,
+        jobs: int | None = None,
+        executor: Executor | None = None,
+        read_only: bool = False,
+    ) -> None:
+        self.path = None if path is None else Path(path).absolute()
+        self._is_new = self.path is not None and not self.path.exists()
+        self.workspace = Workspace.open(
+            self.path, language=language, base_iri=base_iri, read_only=read_only, jobs=jobs, executor=executor
+        )
+        try:
+            if encoder is not None:
+                self.workspace.use_encoder(encoder)
+            if files := _several(lexicons):
+                from kgcluster.workflow.rewriting import add_lexicons
+
+                add_lexicons(self.workspace, map(Path, files))
+        except BaseException as error:
+            self.__exit__(type(error))
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        store = self.workspace.store
+        in_vain = error_type and self._is_new and store.is_open and not any(records.identifiers(store))
+        self.close()
+        if in_vain and self.path and layout.is_store(self.path):
+            shutil.rmtree(self.path)
+
+    def close(self) -> None:
+        self.workspace.close()
+
+    def __len__(self) -> int:
+        return sum(1 for _ in records.identifiers(self.workspace.store))
+
+    @property
+    def ids(self) -> list[str]:
+        """Every document's id, in the order that they were first added."""
+        return records.identifiers_in_order(self.workspace.store)
+
+    def text(self, identifier: str) -> str:
+        return records.text_of(self.workspace.store, identifier)
+
+    # Documents
+
+    def add(
+        self,
+        data: object,
+        *,
+        text_columns: str | Sequence[str] = (),
+        id_column: str | None = None,
+        lines: bool = False,
+        replace: bool = False,
+        embeddings: ArrayLike | None = None,
+        place: bool = True,
+    ) -> Added:
+        """Parse what is new or changed, and place it in the current clusters, if there are any.
+
+        `data` is a path (one string is a path), a list of `Path`s, texts, mappings, or a data frame.
+        `replace` lets a document overwrite one of the same id from another source.
+        """
+        from kgcluster.workflow import ingest
+
+        workspace = self.workspace
+        workspace.store.require_writable()
+        run = read_run(workspace.store, members=False) if place and current_number(workspace.store) else None
+        options = _read_options(text_columns, id_column, lines)
+        with closing(ingest.take_in(workspace, data, options, overwrite=replace)) as intake:
+            ingest.write(
+                workspace, intake, encoder=run.encoder if run else workspace.encoder, embeddings=embeddings
+            )
+        if run is None:
+            return Added(intake.ids, intake.new, intake.changed, [])
+        from kgcluster.workflow import growth
+
+        memberships = growth.place(workspace, run, intake.ids)
+        return Added(intake.ids, intake.new, intake.changed, memberships, growth.advice(workspace.store, run))
+
+    def remove(self, ids: str | Iterable[str]) -> None:
+        """Delete documents from the graph, from every run and from the store's files."""
+        from kgcluster.workflow.rewriting import remove
+
+        remove(self.workspace, set(_several(ids)))
+
+    # Clusters
+
+    def cluster(
+        self,
+        n_clusters: int | None = None,
+        *,
+        method: str | Method = "fusion",
+        seed: int = 0,
+        documents: Iterable[str] | None = None,
+        where: QueryLike | None = None,
+        features: QueryLike | Iterable[QueryLike] = (),
+        steering: Steering | None = None,
+        **options: Any,
+    ) -> Result:
+        """Cluster the documents of the current run and those added since, and make that the current run.
+
+        `documents` (ids) and `where` (a query that selects them) choose others. Each of `features` is a
+        query that adds a view of the user's own. `options` go to the method.
+        """
+        from kgcluster.workflow import clustering, selection
+        from kgcluster.workflow.methods import method_named
+
+        chosen = method_named(method, options)
+        ids = selection.chosen_documents(self.workspace.store, documents, where)
+        steering = (steering or Steering()).tidied()
+        run = clustering.cluster(self.workspace, ids, chosen, n_clusters, seed, steering, _several(features))
+        return Result(self.workspace, run)
+
+    def predict(
+        self,
+        data: object,
+        *,
+        text_columns: str | Sequence[str] = (),
+        id_column: str | None = None,
+        lines: bool = False,
+        embeddings: ArrayLike | None = None,
+    ) -> list[Membership]:
+        """Where `add` would place these documents. Nothing is stored."""
+        from kgcluster.workflow import growth
+
+        run = read_run(self.workspace.store, members=False)
+        return growth.predict(
+            self.workspace, run, data, _read_options(text_columns, id_column, lines), embeddings
+        )
+
+    def explain(self, identifier: str, other: str | None = None) -> Explanation | PairExplanation:
+        """Why a document is in its cluster; given two, why they are alike."""
+        from kgcluster.workflow.explaining import explain, explain_pair
+
+        run = read_run(self.workspace.store, members=False)
+        if other is None:
+            return explain(self.workspace, run, identifier)
+        return explain_pair(self.workspace, run, identifier, other)
+
+    def rename(self, cluster: int, label: str) -> Result:
+        from kgcluster.workflow import editing
+
+        return Result(self.workspace, editing.rename(self.workspace, cluster, label))
+
+    def merge(self, *clusters: int) -> Result:
+        from kgcluster.workflow import editing
+
+        return Result(self.workspace, editing.merge(self.workspace, clusters))
+
+    def split(self, cluster: int, parts: int = 2) -> Result:
+        from kgcluster.workflow import editing
+
+        return Result(self.workspace, editing.split(self.workspace, cluster, parts))
+
+    # Runs
+
+    def result(self, run: int | None = None) -> Result:
+        """A stored run, by default the current one."""
+        return Result(self.workspace, read_run(self.workspace.store, run))
+
+    def runs(self) -> list[Run]:
+        """Every run, oldest first, without its memberships."""
+        store = self.workspace.store
+        return [read_run(store, number, members=False) for number in run_numbers(store)]
+
+    @property
+    def current_run(self) -> int | None:
+        return current_number(self.workspace.store)
+
+    def use_run(self, run: int) -> None:
+        make_current(self.workspace.store, read_run(self.workspace.store, run))
+
+    def compare_runs(self, earlier: int, later: int) -> history.Comparison:
+        return history.compare(read_run(self.workspace.store, earlier), read_run(self.workspace.store, later))
+
+    def delete_run(self, run: int) -> None:
+        history.delete(self.workspace, run)
+
+    # The graph
+
+    def query(
+        self, query: QueryLike, bindings: Mapping[str, Binding] | None = None, /, **bind: Binding
+    ) -> Any:
+        """Run SPARQL text, a .rq file or a packaged query. Keywords bind variables, as RDF terms.
+
+        SELECT gives a list of dicts of plain values, and ASK a bool. CONSTRUCT and DESCRIBE give dicts of
+        subject, predicate and object.
+        """
+        results = running.run(self.workspace.store, running.resolve(query), {**(bindings or {}), **bind})
+        return running.python_results(results)
+
+    def to_rdflib(self) -> rdflib.Dataset:
+        """A live, read-only view of the whole store. Its default graph is the union."""
+        from kgcluster.queries.interchange import rdflib_view
+
+        return rdflib_view(self.workspace.store)
+
+    def to_networkx(self, identifier: str) -> nx.MultiDiGraph[str]:
+        """One document's graph."""
+        from kgcluster.queries.interchange import document_network
+
+        return document_network(self.workspace.store, identifier)
+
+    def features(self, ids: Iterable[str] | None = None, *, method: str | Method = "fusion") -> Features:
+        """The matrices that `method` would cluster. `rows` gives each document's row in them."""
+        from kgcluster.workflow.clustering import prepared_features
+        from kgcluster.workflow.methods import method_named
+
+        return prepared_features(self.workspace, self.ids if ids is None else ids, method_named(method, {}))
+
+    def rows(self, ids: Iterable[str] | None = None, *, method: str | Method = "fusion") -> Ints:
+        """Documents with the same text share a row, and one with no text has -1."""
+        from kgcluster.workflow.clustering import selection_for
+        from kgcluster.workflow.methods import method_named
+
+        return selection_for(self.workspace, self.ids if ids is None else ids, method_named(method, {})).rows
+
+
+def _several(values: Any) -> list[Any]:
+    return [values] if isinstance(values, str | os.PathLike) else list(values)
+
+
+def _read_options(text_columns: str | Sequence[str], id_column: str | None, lines: bool) -> ReadOptions:
+    from kgcluster.extract.readers import ReadOptions
+
+    return ReadOptions(tuple(_several(text_columns)), id_column, lines)

@@ -1,0 +1,148 @@
+"""The scikit-learn face of kgcluster."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from contextlib import closing, contextmanager
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from kgcluster.cluster.features import Features, Floats, Ints
+from kgcluster.corpus import Corpus, PathLike
+from kgcluster.errors import InputError
+from kgcluster.extract.readers import ReadOptions
+from kgcluster.extract.vectors import Encodes
+from kgcluster.runs import Steering
+from kgcluster.workflow.growth import read_aside
+from kgcluster.workflow.placer import placer_of, run_features
+from kgcluster.workflow.selection import Selection
+from kgcluster.workflow.workspace import PRECOMPUTED, Workspace
+
+
+class SemanticClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):  # type: ignore[misc]
+    """Cluster texts by meaning. The graph is built in memory for the call; use `Corpus` to keep and query it.
+
+    Parameters
+    ----------
+    n_clusters : how many clusters. None chooses from the data.
+    method : "fusion", "three-layer" or "extension", with `method_options` as its options.
+    encoder : "default", "none" (or None), a sentence-transformers model's name, or an object with
+        `encode(texts)`. Passing `embeddings` to `fit` takes its place.
+    language, lexicons, executor : as for `Corpus`.
+    steering : a `Steering`, whose ids are positions in `X`.
+    random_state : the seed. The same texts and seed give the same clusters, in any order.
+    n_jobs : how many processes parse and encode. None uses every core.
+
+    Attributes
+    ----------
+    labels_ : shape (n_texts,). From 0, largest cluster first; -1 for a blank or missing text.
+    probabilities_ : shape (n_texts,). The confidence in each label.
+    n_clusters_ : how many clusters there are.
+    clusters_ : each cluster's label, size, cohesion, key phrases, concepts, frames and names.
+
+    Examples
+    --------
+    >>> texts = ["Oil prices rose.", "Crude oil got dearer.", "The striker scored.", "A late goal won the match."]
+    >>> labels = SemanticClusterer(n_clusters=2).fit_predict(texts)
+    >>> bool(labels[0] == labels[1] != labels[2] == labels[3])
+    True
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        method: str = "fusion",
+        method_options: Mapping[str, Any] | None = None,
+        encoder: str | Encodes | None = "default",
+        language: str = "en",
+        lexicons: Sequence[PathLike] = (),
+        steering: Steering | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+        n_jobs: int | None = None,
+        executor: Executor | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.method = method
+        self.method_options = method_options
+        self.encoder = encoder
+        self.language = language
+        self.lexicons = lexicons
+        self.steering = steering
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.executor = executor
+
+    def fit(self, X: Any, y: object = None, *, embeddings: ArrayLike | None = None) -> Self:
+        """`X` is a sequence of texts. `embeddings` are ready-made vectors for them. `y` is ignored."""
+        encoder = PRECOMPUTED if embeddings is not None else "none" if self.encoder is None else self.encoder
+        seed = self.random_state
+        if seed is None or isinstance(seed, np.random.RandomState):
+            seed = int(check_random_state(seed).randint(2**31))
+        with Corpus(
+            language=self.language,
+            lexicons=self.lexicons,
+            encoder=encoder,
+            jobs=self.n_jobs,
+            executor=self.executor,
+        ) as corpus:
+            corpus.add(_records(X), text_columns="text", embeddings=embeddings)
+            options = self.method_options or {}
+            result = corpus.cluster(
+                self.n_clusters, method=self.method, seed=seed, steering=self.steering, **options
+            )
+            self._placer = placer_of(corpus.workspace, result.run.number)
+            self._settings = corpus.workspace.settings
+        self._run = result.run
+        self.labels_ = result.labels
+        self.probabilities_ = np.array([membership.score for membership in result.memberships])
+        self.clusters_ = result.clusters
+        self.n_clusters_ = self._n_features_out = result.n_clusters
+        return self
+
+    def predict(self, X: Any, *, embeddings: ArrayLike | None = None) -> Ints:
+        """Each text's cluster. A text that was fitted on keeps its label."""
+        with self._read(X, embeddings) as (selection, features):
+            return np.array(
+                [m.cluster for m in self._placer.memberships(selection, features)], dtype=np.int64
+            )
+
+    def transform(self, X: Any, *, embeddings: ArrayLike | None = None) -> Floats:
+        """Shape (n_texts, n_clusters): how well each text fits each cluster. A blank text has zeros."""
+        with self._read(X, embeddings) as (selection, features):
+            affinities = np.zeros((len(selection.ids), self.n_clusters_))
+            if (readable := selection.rows >= 0).any():
+                affinities[readable] = self._placer.model.affinities(features)[selection.rows[readable]]
+            return affinities
+
+    def fit_transform(self, X: Any, y: object = None, *, embeddings: ArrayLike | None = None) -> Floats:
+        texts = [record["text"] for record in _records(X)]
+        return self.fit(texts, embeddings=embeddings).transform(texts, embeddings=embeddings)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
+
+    @contextmanager
+    def _read(self, X: Any, embeddings: ArrayLike | None) -> Iterator[tuple[Selection, Features]]:
+        check_is_fitted(self)
+        with closing(Workspace.like(self._settings, jobs=self.n_jobs, executor=self.executor)) as scratch:
+            selection = read_aside(
+                scratch, _records(X), ReadOptions(("text",)), self._run.encoder, embeddings
+            )
+            yield selection, run_features(scratch, self._run, selection)
+
+
+def _records(texts: Any) -> list[dict[str, Any]]:
+    if isinstance(texts, str | bytes):
+        raise InputError("X is one string. Give a list of texts, such as [text]; for files, use Corpus.add.")
+    if len(shape := getattr(texts, "shape", ())) > 1:
+        if shape[1:] != (1,):
+            raise InputError(f"X has shape {shape}. Give one column of texts, such as frame['text'].")
+        texts = np.asarray(texts, dtype=object)[:, 0]
+    return [{"id": str(position), "text": text} for position, text in enumerate(texts)]

@@ -1,0 +1,132 @@
+"""Running SPARQL on a store. Values are bound as RDF terms, and never formatted into the text."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import pyoxigraph as ox
+
+from kgcluster.errors import QueryError
+from kgcluster.kg.literals import literal, python_value
+from kgcluster.kg.store import Node, Store
+from kgcluster.kg.vocabulary import PREFIXES
+from kgcluster.queries import guard
+from kgcluster.queries.packaged import Packaged, packaged_queries
+
+Results = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
+Binding = Node | str | bool | int | float | date
+QueryLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Query:
+    """SPARQL that is safe to run. `resolve` makes one from what a user gives."""
+
+    text: str
+    packaged: Packaged | None = None
+    union: bool = True
+
+
+def resolve(query: QueryLike) -> Query:
+    """SPARQL text, the path of a .rq file, or a packaged query's name."""
+    if isinstance(query, str) and (packaged := packaged_queries().get(query)):
+        return Query(packaged.text, packaged)
+    if not isinstance(query, str) or (query.lower().endswith((".rq", ".sparql")) and "{" not in query):
+        try:
+            return checked(Path(query).read_text(encoding="utf-8-sig"))
+        except (OSError, UnicodeError) as error:
+            raise QueryError(f"Cannot read the query file {query} as UTF-8 text: {error}") from error
+    if re.fullmatch(r"[\w/-]*", query):
+        names = ", ".join(name for name in packaged_queries() if "/" not in name)
+        raise QueryError(f"{query!r} is not SPARQL, a .rq file or a packaged query. Those are: {names}.")
+    return checked(query)
+
+
+def checked(text: str) -> Query:
+    guard.check(text)
+    return Query(text, union=not guard.names_its_dataset(text))
+
+
+def run(store: Store, query: Query, bindings: Mapping[str, Binding] | None = None, **dataset: Any) -> Results:
+    """The default graph is the union of all graphs, unless the query or `dataset` names others."""
+    substitutions: dict[ox.Variable, Any] = {
+        _variable(name): _term(query, name, value) for name, value in (bindings or {}).items()
+    }
+    with reporting_faults():
+        return store.graph.query(
+            query.text,
+            prefixes=PREFIXES,
+            use_default_graph_as_union=query.union and not dataset,
+            substitutions=substitutions,
+            **dataset,
+        )
+
+
+@contextmanager
+def reporting_faults() -> Iterator[None]:
+    """Results are computed as they are read, so reading them can fail too."""
+    try:
+        yield
+    except (SyntaxError, RuntimeError) as error:
+        if unselected := re.search(r"variable (\S+) in its SELECT", str(error)):
+            raise QueryError(f"To bind {unselected[1]}, the query must SELECT it.") from error
+        raise QueryError(f"The query failed: {error}") from error
+
+
+def python_results(results: Results) -> list[dict[str, Any]] | bool:
+    """Rows of plain values. ASK gives a bool; CONSTRUCT and DESCRIBE give subject, predicate and object."""
+    if isinstance(results, ox.QueryBoolean):
+        return bool(results)
+    columns = column_names(results)
+    with reporting_faults():
+        return [dict(zip(columns, map(python_value, row), strict=True)) for row in results]
+
+
+def column_names(results: ox.QuerySolutions | ox.QueryTriples) -> list[str]:
+    if isinstance(results, ox.QueryTriples):
+        return ["subject", "predicate", "object"]
+    return [variable.value for variable in results.variables]
+
+
+def parse_term(text: str) -> Binding:
+    """A value as typed on a command line: <iri>, prefix:name, a whole number, or "text", quoted or not."""
+    prefix, colon, local = text.partition(":")
+    try:
+        if text.startswith("<") and text.endswith(">"):
+            return ox.NamedNode(text[1:-1])
+        if colon and prefix in PREFIXES:
+            return ox.NamedNode(PREFIXES[prefix] + local)
+    except ValueError as error:
+        raise QueryError(
+            f"{text} is not a valid IRI ({error}). To mean text, put it in double quotes."
+        ) from error
+    if re.fullmatch(r"0|-?[1-9][0-9]*", text):
+        return int(text)
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] == '"' else text
+
+
+def _variable(name: str) -> ox.Variable:
+    try:
+        return ox.Variable(name)
+    except ValueError as error:
+        raise QueryError(f"{name!r} is not a variable's name. Write it without the question mark.") from error
+
+
+def _term(query: Query, name: str, value: Binding) -> Node:
+    if query.packaged is None or "/" in query.packaged.name:
+        return value if isinstance(value, ox.NamedNode | ox.Literal) else literal(value)
+    parameters = query.packaged.parameters
+    if name not in parameters:
+        choices = ", ".join(parameters) or "none"
+        raise QueryError(f"The query {query.packaged.name} has no parameter {name!r}. It has: {choices}.")
+    text = str(getattr(value, "value", value))
+    if not parameters[name]:
+        return literal(text)
+    if not re.fullmatch(r"-?[0-9]+", text):
+        raise QueryError(f"The parameter {name} takes a whole number, not {text!r}.")
+    return literal(int(text))

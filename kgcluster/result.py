@@ -1,0 +1,147 @@
+"""What clustering and adding give back."""
+
+import html
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kgcluster.console import log
+from kgcluster.errors import InputError, import_extra
+from kgcluster.kg import documents
+from kgcluster.kg.export import run_quads
+from kgcluster.outputs import write_output
+from kgcluster.runs import Cluster, Membership, Run
+from kgcluster.workflow.tables import COLUMNS, table_rows
+from kgcluster.workflow.workspace import Workspace
+
+if TYPE_CHECKING:
+    import networkx as nx
+    import rdflib
+
+    from kgcluster.cluster.features import Ints
+
+
+@dataclass(frozen=True, repr=False)
+class Added:
+    """`ids` lists every document of the input, in order, whether it was new, changed or there already.
+
+    If the store has clusters, `memberships` says where each is, and `advice` whether to cluster again.
+    """
+
+    ids: list[str]
+    new: int
+    changed: int
+    memberships: list[Membership]
+    advice: str | None = None
+
+    def __repr__(self) -> str:
+        return f"<Added: {self.new} new, {self.changed} changed, of {len(self.ids)} documents>"
+
+
+class Result:
+    """One run's clusters. Tables and RDF stay available after the corpus is closed."""
+
+    def __init__(self, workspace: Workspace, run: Run) -> None:
+        self._workspace = workspace
+        self.run = run
+
+    @property
+    def clusters(self) -> list[Cluster]:
+        """Largest first. `run.level(-1)` gives the broader ones, and `run.level(1)` the finer."""
+        return self.run.level()
+
+    @property
+    def n_clusters(self) -> int:
+        return len(self.clusters)
+
+    @property
+    def memberships(self) -> list[Membership]:
+        return self.run.memberships
+
+    @property
+    def ids(self) -> list[str]:
+        return [membership.id for membership in self.memberships]
+
+    @property
+    def labels(self) -> "Ints":
+        """Each document's cluster, in the order of `ids`."""
+        import numpy as np
+
+        return np.array([membership.cluster for membership in self.memberships], dtype=np.int64)
+
+    def cut(self, n_clusters: int) -> "Ints":
+        """Labels at another granularity, from this run's tree. Nothing is stored."""
+        from kgcluster.workflow.placer import cut
+
+        return self.labels if n_clusters == self.n_clusters else cut(self._workspace, self.run, n_clusters)
+
+    def evaluate(self, truth: str | Sequence[Any]) -> dict[str, float]:
+        """Scores from 0 to 1 against a metadata column, or against a class for each document."""
+        from kgcluster.cluster.metrics import scores
+
+        if isinstance(truth, str):
+            column = documents.column_values(self._workspace.store, truth)
+            truth = [column.get(identifier) for identifier in self.ids]
+        if len(truth) != len(self.memberships):
+            raise InputError(f"There are {len(truth)} classes for {len(self.memberships)} documents.")
+        known = [
+            (str(c), m.cluster) for c, m in zip(truth, self.memberships, strict=True) if c not in (None, "")
+        ]
+        if not known:
+            raise InputError("No document of this run has a true class. Choose another column.")
+        if unknown := len(truth) - len(known):
+            log.info("%d documents have no true class, and are left out of the scores.", unknown)
+        return scores([class_ for class_, _ in known], [cluster for _, cluster in known])
+
+    def export(self, path: str | os.PathLike[str], *, graphs: bool = False) -> None:
+        """Write a table, RDF or the report, by the extension. `graphs` adds the documents' graphs to RDF."""
+        write_output(self._workspace, self.run, Path(path), graphs=graphs)
+
+    def to_pandas(self) -> Any:
+        """A data frame with the columns id, cluster, label, score and note."""
+        pandas = import_extra("pandas", "pandas", "to_pandas")
+        return pandas.DataFrame(table_rows(self.run, self.memberships), columns=COLUMNS)
+
+    def to_rdflib(self) -> "rdflib.Graph":
+        from kgcluster.queries.interchange import rdflib_graph
+
+        return rdflib_graph(run_quads(self._workspace.store.iris, self.run))
+
+    def to_networkx(self) -> "nx.DiGraph[str]":
+        """Edges lead from each document to its cluster, and from each cluster to the broader one."""
+        import networkx as nx
+
+        iris, number = self._workspace.store.iris, self.run.number
+        network: nx.DiGraph[str] = nx.DiGraph()
+        for cluster in self.run.clusters:
+            node = iris.cluster(number, cluster.number, cluster.level).value
+            network.add_node(
+                node, kind="cluster", label=cluster.label, level=cluster.level, size=cluster.size
+            )
+            if cluster.parent is not None:
+                network.add_edge(node, iris.cluster(number, cluster.parent, cluster.level - 1).value)
+        for member in self.memberships:
+            network.add_node(node := iris.document(member.id).value, kind="document", label=member.id)
+            if member.cluster >= 0:
+                network.add_edge(node, iris.cluster(number, member.cluster).value, score=member.score)
+        return network
+
+    def __repr__(self) -> str:
+        lines = (f"{cluster.number:>4} {cluster.size:>7,}  {cluster.label}" for cluster in self.clusters)
+        return "\n".join([self._heading(), *lines])
+
+    def _repr_html_(self) -> str:
+        def row(tag: str, *cells: object) -> str:
+            return "<tr>" + "".join(f"<{tag}>{html.escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
+
+        body = (
+            row("td", c.number, c.size, c.cohesion, c.label, ", ".join(phrase.label for phrase in c.phrases))
+            for c in self.clusters
+        )
+        head = row("th", "cluster", "size", "cohesion", "label", "key phrases")
+        return f"<table><caption>{self._heading()}</caption>{head}{''.join(body)}</table>"
+
+    def _heading(self) -> str:
+        return f"Run {self.run.number}: {self.run.size:,} documents in {self.n_clusters} clusters"

@@ -1,0 +1,193 @@
+"""A run: features out of the graph, a method over them, and the clusters back in."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kgcluster.cluster.features import Features, Ints
+from kgcluster.cluster.guidance import Contradiction
+from kgcluster.cluster.method import Method
+from kgcluster.cluster.model import Model
+from kgcluster.errors import InputError
+from kgcluster.kg import documents
+from kgcluster.kg.iris import digest
+from kgcluster.kg.run_reader import current_number, read_run, run_numbers
+from kgcluster.kg.run_writer import RunWriter, make_current
+from kgcluster.queries.running import QueryLike, resolve
+from kgcluster.runs import Cluster, Run, Steering
+from kgcluster.workflow import history, placer
+from kgcluster.workflow.describing import describe
+from kgcluster.workflow.methods import recorded_options
+from kgcluster.workflow.placer import Placer, run_features
+from kgcluster.workflow.selection import Selection, features_of
+from kgcluster.workflow.workspace import Workspace
+
+
+def cluster(
+    workspace: Workspace,
+    ids: Sequence[str],
+    method: Method,
+    n_clusters: int | None,
+    seed: int,
+    steering: Steering,
+    own_views: Sequence[QueryLike],
+) -> Run:
+    store = workspace.store
+    store.require_writable()
+    selection = selection_for(workspace, ids, method)
+    check_request(len(selection.ids), len(selection.digests), n_clusters, seed)
+    if steering and not hasattr(method, "guidance"):
+        raise InputError(f"The method {method.name} cannot be steered. Use fusion.")
+    _extend_graph(workspace, method)
+
+    run = new_run(workspace, method.name, int(seed), encoder_for(workspace, method))
+    run.options = recorded_options(method) | ({} if n_clusters is None else {"k": int(n_clusters)})
+    run.own_views = _named_queries(own_views)
+    run.steering = steering
+    inputs = (run.method, run.seed, run.options, run.resources, run.own_views, steering, selection.ids)
+    run.fingerprint = digest(repr((store.manifest.revision, inputs)))
+    if repeated := _repeat_of(workspace, run, len(selection.ids)):
+        return repeated
+
+    features = run_features(workspace, run, selection)
+    if steering:
+        model, names = _fit_steered(workspace, method, run, selection, features, n_clusters)
+    else:
+        model, names = method.fit(features, n_clusters, run.seed), {}
+    commit(workspace, run, selection, features, model, names)
+    if method.uses_vectors and store.manifest.encoder != run.encoder:
+        store.remember(encoder=run.encoder)
+    return run
+
+
+def selection_for(workspace: Workspace, ids: Iterable[str], method: Method) -> Selection:
+    return Selection.of(workspace.store, ids, by_id=getattr(method, "ties_by_id", False))
+
+
+def prepared_features(workspace: Workspace, ids: Iterable[str], method: Method) -> Features:
+    selection = selection_for(workspace, ids, method)
+    _extend_graph(workspace, method)
+    return features_of(workspace, selection.speakers, selection.copies, encoder_for(workspace, method), {})
+
+
+def encoder_for(workspace: Workspace, method: Method) -> str:
+    return workspace.encoder if method.uses_vectors else "none"
+
+
+def _extend_graph(workspace: Workspace, method: Method) -> None:
+    if getattr(method, "needs_all_senses", False):
+        from kgcluster.workflow.all_senses import write_all_senses
+
+        write_all_senses(workspace)
+
+
+def check_request(documents: int, distinct: int, n_clusters: object, seed: object) -> None:
+    if not documents:
+        raise InputError("There are no documents to cluster. Give a file or a folder that holds some text.")
+    if not distinct:
+        raise InputError(f"None of the {documents:,} documents has any text. Check --text-column.")
+    if n_clusters is not None and not (isinstance(n_clusters, Integral) and 1 <= int(n_clusters) <= distinct):
+        raise InputError(
+            f"k is {n_clusters}, and there are {distinct} distinct documents. "
+            f"Choose a whole number from 1 to {distinct}, or leave it out."
+        )
+    if not (isinstance(seed, Integral) and 0 <= int(seed) < 2**32):
+        raise InputError(f"The seed is {seed!r}. Give a whole number from 0 to {2**32 - 1}.")
+
+
+def new_run(workspace: Workspace, method: str, seed: int, encoder: str) -> Run:
+    number = max(run_numbers(workspace.store), default=0) + 1
+    started = datetime.now(UTC).replace(microsecond=0)
+    return Run(number, method, seed, started, encoder, resources=workspace.resource_versions(encoder))
+
+
+def commit(
+    workspace: Workspace,
+    run: Run,
+    selection: Selection,
+    features: Features,
+    model: Model,
+    names: Mapping[int, str],
+) -> None:
+    """Fill the run in from its model, and store it. `names` are the user's own labels."""
+    store = workspace.store
+    cuts = [model.tree.cut(count) for count in model.tree.levels]
+    own_level = model.tree.levels.index(int(model.labels.max()) + 1)
+    cuts = cuts[: own_level + 2]
+    subclusters = cuts[-1] if len(cuts) > own_level + 1 else np.full(len(model.labels), -1)
+    fitted = Placer.of(model, selection, model.labels, subclusters)
+
+    run.clusters = _hierarchy(cuts, own_level)
+    run.memberships = list(fitted.memberships(selection, features))
+    run.left_out = sorted(set(documents.identifiers(store)) - set(selection.ids))
+    run.weights = {view: round(float(weight), 4) for view, weight in model.weights.items()}
+    for named in run.level():
+        if named.number in names:
+            named.label, named.renamed = names[named.number], True
+    run.count(run.memberships)
+    describe(workspace, run, selection, features, fitted)
+    if (previous := current_number(store)) is not None:
+        history.trace_lineage(run, previous, history.current_clusters(store))
+
+    placer.keep(workspace, run.number, fitted)
+    store.load(RunWriter(store.iris, run).quads(), documents=False)
+    make_current(store, run)
+
+
+def _hierarchy(cuts: list[Ints], own_level: int) -> list[Cluster]:
+    clusters = []
+    for depth, labels in enumerate(cuts):
+        for number, row in enumerate(np.unique(labels, return_index=True)[1]):
+            parent = int(cuts[depth - 1][row]) if depth else None
+            clusters.append(Cluster(number, depth - own_level, parent=parent))
+    return clusters
+
+
+def _named_queries(queries: Sequence[QueryLike]) -> dict[str, str]:
+    named = {}
+    for index, query in enumerate(queries, start=1):
+        text = resolve(query).text
+        named[f"own-{index}" if text == query else f"own-{index}-{Path(query).stem}"] = text
+    return named
+
+
+def _repeat_of(workspace: Workspace, run: Run, size: int) -> Run | None:
+    """The latest run, if it is this very one. So a command that was interrupted can simply be repeated."""
+    store = workspace.store
+    if run.number == 1:
+        return None
+    latest = read_run(store, run.number - 1, members=False)
+    if latest.fingerprint != run.fingerprint or latest.size != size:
+        return None
+    latest = read_run(store, latest.number)
+    if current_number(store) != latest.number:
+        make_current(store, latest)
+    return latest
+
+
+def _fit_steered(
+    workspace: Workspace,
+    method: Any,
+    run: Run,
+    selection: Selection,
+    features: Features,
+    n_clusters: int | None,
+) -> tuple[Model, dict[int, str]]:
+    from kgcluster.workflow.steering import guidance_for, seeded_clusters
+
+    guidance = guidance_for(workspace, run.steering, selection, features)
+    try:
+        model = dataclasses.replace(method, guidance=guidance).fit(features, n_clusters, run.seed)
+    except Contradiction as error:
+        involved = set(error.rows)
+        named = run.steering.ids()
+        ids = [
+            i for i, row in zip(selection.ids, selection.rows, strict=True) if row in involved and i in named
+        ]
+        raise InputError(f"The documents {', '.join(map(repr, ids))} {error.reason}") from error
+    return model, seeded_clusters(run.steering, guidance, features, model.labels)

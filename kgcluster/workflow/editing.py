@@ -1,0 +1,76 @@
+"""A user's changes to the current clusters. A merge or a split makes a new run, so each can be undone."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from pyoxigraph import Literal, Quad
+
+from kgcluster.cluster import edits
+from kgcluster.cluster.features import Features, Ints
+from kgcluster.cluster.model import Model
+from kgcluster.errors import InputError
+from kgcluster.kg.run_reader import read_run
+from kgcluster.kg.vocabulary import KGC, SKOS
+from kgcluster.runs import Run
+from kgcluster.workflow.clustering import commit, new_run
+from kgcluster.workflow.placer import refit
+from kgcluster.workflow.selection import Selection
+from kgcluster.workflow.workspace import Workspace
+
+
+def rename(workspace: Workspace, number: int, label: str) -> Run:
+    store = workspace.store
+    run = read_run(store)
+    cluster = run.cluster(number)
+    if not label.strip():
+        raise InputError("The new label is empty. Give the cluster a name.")
+    node, graph = store.iris.cluster(run.number, number), store.iris.run(run.number)
+    named = [Quad(node, SKOS.prefLabel, Literal(label), graph), Quad(node, KGC.renamed, Literal(True), graph)]
+    store.change(delete=list(store.quads(node, SKOS.prefLabel)), insert=named, documents=False)
+    cluster.label, cluster.renamed = label, True
+    return run
+
+
+def merge(workspace: Workspace, numbers: Sequence[int]) -> Run:
+    run = read_run(workspace.store)
+    if len({run.cluster(number).number for number in numbers}) < 2:
+        raise InputError("Merging takes two different clusters or more.")
+    placer, selection, features = refit(workspace, run)
+    labels = placer.numbers[placer.model.labels]
+    kept = next((number for number in numbers if run.cluster(number).renamed), numbers[0])
+    return _revise(workspace, run, selection, features, np.where(np.isin(labels, numbers), kept, labels))
+
+
+def split(workspace: Workspace, number: int, parts: int) -> Run:
+    run = read_run(workspace.store)
+    run.cluster(number).renamed = False
+    placer, selection, features = refit(workspace, run)
+    labels = placer.numbers[placer.model.labels]
+    inside = labels == number
+    if not 2 <= parts <= inside.sum():
+        raise InputError(
+            f"Cluster {number} has {inside.sum()} distinct documents, and cannot be split into {parts}. "
+            "Ask for 2 parts or more, and no more than that."
+        )
+    pieces = edits.split(features, placer.model, int(placer.model.labels[inside][0]), parts, run.seed)
+    return _revise(workspace, run, selection, features, np.where(inside, labels.max() + 1 + pieces, labels))
+
+
+def _revise(workspace: Workspace, run: Run, selection: Selection, features: Features, labels: Ints) -> Run:
+    """A new run with these labels for the rows. Where they are the old numbers, the user's names carry over."""
+    model = Model.fit(features, np.unique(labels, return_inverse=True)[1], run.seed)
+    names = {
+        int(model.labels[rows[0]]): cluster.label
+        for cluster in run.level()
+        if cluster.renamed and len(rows := np.flatnonzero(labels == cluster.number))
+    }
+    revision = new_run(workspace, run.method, run.seed, run.encoder)
+    revision.options = {name: value for name, value in run.options.items() if name != "k"}
+    revision.own_views, revision.steering, revision.revision_of = run.own_views, run.steering, run.number
+    # The documents with nothing to read are members too.
+    ids = [membership.id for membership in run.memberships]
+    row_of = dict(zip(selection.ids, selection.rows, strict=True))
+    everyone = replace(selection, ids=ids, rows=np.array([row_of.get(identifier, -1) for identifier in ids]))
+    commit(workspace, revision, everyone, features, model, names)
+    return revision

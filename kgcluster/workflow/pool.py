@@ -1,0 +1,112 @@
+"""Running batches in this process, on every core, or on the user's executor, through one code path."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, TypeVar
+
+from kgcluster.errors import InputError, KgclusterError, import_extra
+
+Task = TypeVar("Task")
+Done = TypeVar("Done")
+
+# Enough waiting work that no worker idles while the store loads a batch.
+_TASKS_AHEAD_PER_WORKER = 24
+_TASKS_AHEAD_ELSEWHERE = 128
+# Starting a worker takes about as long as reading this many batches.
+_BATCHES_PER_WORKER = 2
+_ONE_THREAD = dict.fromkeys(
+    (
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+        "MKL_NUM_THREADS",
+        "VECLIB_MAXIMUM_THREADS",
+        "RAYON_NUM_THREADS",
+    ),
+    "1",
+)
+
+
+def completed(
+    work: Callable[[Task], Done],
+    tasks: Iterable[Task],
+    *,
+    expected: int,
+    jobs: int | None,
+    executor: Executor | None,
+) -> Iterator[tuple[Task, Done]]:
+    """Each task with its result, as they finish. Only a bounded number is held at a time."""
+    if executor:
+        yield from _through(executor, work, iter(tasks), _TASKS_AHEAD_ELSEWHERE)
+        return
+    import loky
+
+    workers = min(jobs or loky.cpu_count(), expected // _BATCHES_PER_WORKER)
+    if workers <= 1:
+        yield from ((task, work(task)) for task in tasks)
+        return
+    # loky does not import the user's script again, so that needs no __main__ guard.
+    pool = loky.ProcessPoolExecutor(
+        workers, initializer=_watch_parent, initargs=(os.getpid(),), env=_ONE_THREAD
+    )
+    try:
+        yield from _through(pool, work, iter(tasks), workers * _TASKS_AHEAD_PER_WORKER)
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def dask_executor(address: str) -> Iterator[Executor]:
+    distributed = import_extra("distributed", "dask", "--scheduler")
+    try:
+        client = distributed.Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`."
+        ) from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=60)
+        except TimeoutError as error:
+            raise InputError(
+                f"The scheduler has no workers. Start one with `dask worker {address}`."
+            ) from error
+        yield client.get_executor(pure=False)
+
+
+def _through(
+    executor: Executor, work: Callable[[Task], Done], tasks: Iterator[Task], ahead: int
+) -> Iterator[tuple[Task, Done]]:
+    running: dict[Future[Done], Task] = {}
+    try:
+        while True:
+            running |= {executor.submit(work, task): task for task in islice(tasks, ahead - len(running))}
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
+    except Exception as error:
+        if isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker":
+            raise KgclusterError(
+                "A worker process died, perhaps for lack of memory. The documents finished so far are kept: "
+                "run the same command again, with fewer --jobs if it happens twice."
+            ) from error
+        raise
+
+
+def _watch_parent(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and go when it does, even if it was killed."""
+    import signal
+
+    def watch() -> Any:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,193 @@
+"""An open store, with the language, lexicons and encoders that its texts are read with."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from kgcluster.errors import InputError
+from kgcluster.extract.languages import Language, language_of
+from kgcluster.files import written_whole
+from kgcluster.kg import folder as layout
+from kgcluster.kg.folder import Manifest
+from kgcluster.kg.iris import checked_base
+from kgcluster.kg.store import Store
+
+if TYPE_CHECKING:
+    from kgcluster.extract.vectors import Encoder, Encodes
+    from kgcluster.kg.vector_cache import VectorCache
+    from kgcluster.lexicon import Lexicon, LexiconFile
+    from kgcluster.workflow.placer import Placer
+
+PRECOMPUTED = "precomputed"
+_OBJECT = "object:"
+
+
+class Settings(NamedTuple):
+    """All that it takes to read new texts the same way. Unlike a workspace, it holds nothing open."""
+
+    manifest: Manifest
+    lexicon_files: "tuple[LexiconFile, ...]"
+    encoder_objects: "dict[str, dict[str, Encoder]]"
+
+
+class Workspace:
+    """Nothing heavy is imported or opened until a step asks for it, so a query starts at once."""
+
+    def __init__(self, store: Store, *, jobs: int | None = None, executor: Executor | None = None) -> None:
+        if jobs is not None and jobs != -1 and jobs < 1:
+            raise InputError(f"jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
+        self.store = store
+        self.jobs = None if jobs == -1 else jobs
+        self.executor = executor
+        self.encoder = store.manifest.encoder
+        self.placers: dict[int, Placer] = {}
+        self.inputs: set[Path] = set()
+        self._encoder_objects: dict[str, dict[str, Encoder]] = {}
+        self._home = store.folder.resolve().parent if store.folder else Path.cwd()
+
+    @classmethod
+    def open(
+        cls,
+        path: Path | None,
+        *,
+        language: str | None = None,
+        base_iri: str | None = None,
+        read_only: bool = False,
+        jobs: int | None = None,
+        executor: Executor | None = None,
+    ) -> Self:
+        if language and (Path(language) / "config.cfg").is_file():
+            language = str(Path(language).resolve())
+        if path and (read_only or not layout.is_vacant(path)):
+            _check_settings(path, language, base_iri)
+            return cls(Store.open(path, read_only=read_only), jobs=jobs, executor=executor)
+        manifest = Manifest(checked_base(base_iri), language or "en")
+        language_of(manifest.language)
+        return cls(Store.create(path, manifest) if path else Store(manifest), jobs=jobs, executor=executor)
+
+    def scratch(self) -> "Workspace":
+        """An empty workspace in memory that reads texts as this one does."""
+        return Workspace.like(self.settings, jobs=self.jobs, executor=self.executor)
+
+    @classmethod
+    def like(cls, settings: Settings, store: Store | None = None, **pool: Any) -> Self:
+        """A workspace that reads texts as another did; without a store, in memory."""
+        workspace = cls(store or Store(settings.manifest), **pool)
+        workspace.lexicon_files, workspace._encoder_objects = settings.lexicon_files, settings.encoder_objects
+        return workspace
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(self.store.manifest, self.lexicon_files, self._encoder_objects)
+
+    def close(self) -> None:
+        self.forget_caches()
+        self.store.close()
+
+    def forget_caches(self) -> None:
+        """After a rewrite, whatever was opened beside the old graph is out of date."""
+        if vectors := self.__dict__.pop("vectors", None):
+            vectors.close()
+        self.placers.clear()
+
+    def source_name(self, source: str) -> str:
+        """A file's path from the store's parent, which survives moving both and says little in an export."""
+        if not Path(source).is_absolute() or Path(source).anchor != self._home.anchor:
+            return source
+        return Path(os.path.relpath(source, self._home)).as_posix()
+
+    @cached_property
+    def language(self) -> Language:
+        return language_of(self.store.manifest.language)
+
+    @cached_property
+    def lexicon_files(self) -> "tuple[LexiconFile, ...]":
+        from kgcluster.lexicon import LexiconFile
+
+        folder = self.store.folder or Path()
+        copies = [folder / "lexicons" / name for name in self.store.manifest.lexicons]
+        return tuple(LexiconFile(copy.name.partition("-")[2], copy.read_bytes()) for copy in copies)
+
+    def keep_lexicons(self, files: "Sequence[LexiconFile]") -> list[str]:
+        """Copy lexicon files into the store's folder, and return their names for the manifest."""
+        from hashlib import sha256
+
+        names = [f"{sha256(file.data).hexdigest()[:12]}-{file.name}" for file in files]
+        if self.store.folder:
+            (self.store.folder / "lexicons").mkdir(exist_ok=True)
+            for name, file in zip(names, files, strict=True):
+                with written_whole(self.store.folder / "lexicons" / name) as draft:
+                    draft.write_bytes(file.data)
+        return names
+
+    @cached_property
+    def lexicons(self) -> "list[Lexicon]":
+        from kgcluster.lexicon import open_lexicons
+
+        return open_lexicons(self.language.code, self.lexicon_files)
+
+    @cached_property
+    def vectors(self) -> "VectorCache":
+        from kgcluster.kg.vector_cache import VectorCache
+
+        return VectorCache(self.store.beside("cache"))
+
+    def use_encoder(self, encoder: "str | Encodes") -> None:
+        if isinstance(encoder, str):
+            self.encoder = encoder
+            return
+        from kgcluster.extract.vectors import open_encoders
+
+        opened = open_encoders(encoder, self.language.code)
+        self.encoder = f"{_OBJECT}{opened['encoder'].name}"
+        self._encoder_objects[self.encoder] = opened
+
+    def encoders(self, choice: str) -> "dict[str, Encoder]":
+        """The dense views for an encoder as the manifest or a run records it."""
+        from kgcluster.extract.vectors import OwnEncoder, open_encoders
+
+        if choice == PRECOMPUTED:
+            return {"encoder": OwnEncoder(_Precomputed())}
+        if not choice.startswith(_OBJECT):
+            return open_encoders(choice, self.language.code)
+        if choice not in self._encoder_objects:
+            raise InputError(
+                f"These clusters were made with your own encoder ({choice.removeprefix(_OBJECT)}). "
+                "Pass it again, as Corpus(path, encoder=...), or cluster again with --encoder default."
+            )
+        return self._encoder_objects[choice]
+
+    def resource_versions(self, encoder: str) -> dict[str, str]:
+        from kgcluster.resources import FRAMENET, VERBNET
+
+        versions = {"kgcluster": version("kgcluster"), "pipeline": self.language.pipeline_version}
+        versions |= {lexicon.name: lexicon.version for lexicon in self.lexicons}
+        if self.language.code == "en":
+            versions |= {resource.name: resource.version for resource in (FRAMENET, VERBNET)}
+        return versions | {view: model.name for view, model in self.encoders(encoder).items()}
+
+
+class _Precomputed:
+    name = PRECOMPUTED
+
+    def encode(self, texts: list[str]) -> list[float]:
+        raise InputError(
+            f"The encoder is {PRECOMPUTED!r}, and {len(texts)} texts have no vector. Pass embeddings= with them."
+        )
+
+
+def _check_settings(path: Path, language: str | None, base_iri: str | None) -> None:
+    manifest = layout.read_manifest(path)
+    if language and language_of(language) != language_of(manifest.language):
+        raise InputError(
+            f"{path} holds documents in the language {manifest.language!r}, not {language!r}. "
+            "Use another store (--store) for those."
+        )
+    if base_iri and checked_base(base_iri) != manifest.base_iri:
+        raise InputError(
+            f"{path} already has the base IRI {manifest.base_iri}. Use a new store (--store) for {base_iri}."
+        )
