@@ -30,8 +30,7 @@ class Packaged:
 
 @cache
 def packaged_queries() -> dict[str, Packaged]:
-    """Those for people, by bare name; then those that clustering runs, as "features/NAME"."""
-    files = {path.stem: path for path in sorted(_FOLDER.glob("inspect/*.rq"))}
-    for folder in ("features", "counts"):
-        files |= {f"{folder}/{path.stem}": path for path in sorted(_FOLDER.glob(f"{folder}/*.rq"))}
-    return {name: Packaged(name, path.read_text(encoding="utf-8")) for name, path in files.items()}
+    """Those for people, by bare name; then those that the package runs, as "FOLDER/NAME"."""
+    files = {f"{p.parent.name}/{p.stem}".removeprefix("inspect/"): p for p in _FOLDER.glob("*/*.rq")}
+    names = sorted(files, key=lambda name: ("/" in name, name))
+    return {name: Packaged(name, files[name].read_text(encoding="utf-8")) for name in names}
