@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from kgcluster.cluster.arrays import blocks
 from kgcluster.cluster.columns import groups, parts, present
-from kgcluster.cluster.features import Features, Floats
+from kgcluster.cluster.features import Features, Floats, Ints
 from kgcluster.cluster.space import Share, tf_idf
 from kgcluster.errors import InputError
 
@@ -22,7 +22,7 @@ _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 class Layer(Protocol):
-    def similarities(self, rows: slice) -> Floats:
+    def similarities(self, rows: Ints) -> Floats:
         """From each of `rows` to every row. A pair's similarity is the mean of its two directions."""
 
     def terms(self, first: int, second: int) -> dict[str, float]:
@@ -37,7 +37,7 @@ class Lexical:
         self._names, self._vectors = view.names, tf_idf(view.counts)
         self._transposed = self._vectors.T.tocsr()
 
-    def similarities(self, rows: slice) -> Floats:
+    def similarities(self, rows: Ints) -> Floats:
         return np.asarray((self._vectors[rows] @ self._transposed).toarray())
 
     def terms(self, first: int, second: int) -> dict[str, float]:
@@ -62,7 +62,7 @@ class Syntactic:
         self._actions = self._counts @ actions
         self._halves = [groups((event[0], event[slot]) for event in self._events) for slot in (1, 2)]
 
-    def similarities(self, rows: slice) -> Floats:
+    def similarities(self, rows: Ints) -> Floats:
         whole = present(self._counts[rows])
         by_subject, by_object = (whole @ half @ half.T for half in self._halves)
         thirds = present(self._actions[rows]) @ self._actions.T
@@ -105,7 +105,7 @@ class Semantic:
             cells = csr_array((1 / lengths, (rows, columns)), shape=cells.shape)
         self._vectors, self._transposed = cells, cells.T.tocsr()
 
-    def similarities(self, rows: slice) -> Floats:
+    def similarities(self, rows: Ints) -> Floats:
         mean = (self._sizes[rows, None] + self._sizes) / 2
         return np.asarray((self._vectors[rows] @ self._transposed).toarray() / np.where(mean, mean, 1))
 
@@ -148,20 +148,23 @@ def similarity_vector(features: Features, first: int, second: int) -> Similarity
     return SimilarityVector(lexical, syntactic, semantic, shares)
 
 
-def similarity_matrices(features: Features, layers: Sequence[str] = tuple(LAYERS)) -> dict[str, Floats]:
-    """A symmetric matrix of shape (rows, rows) for each of the named layers, at 8 bytes a cell."""
+def similarity_matrices(
+    features: Features, layers: Sequence[str] = tuple(LAYERS), rows: Ints | None = None
+) -> dict[str, Floats]:
+    """For each of the named layers, a symmetric matrix over `rows` (by default all), at 8 bytes a cell."""
     if unknown := set(layers) - set(LAYERS):
         raise InputError(f"There is no layer {min(unknown)!r}. Choose from: {', '.join(LAYERS)}.")
-    _check_memory(len(features), len(layers))
-    return {name: _matrix(LAYERS[name](features), len(features)) for name in layers}
+    rows = np.arange(len(features)) if rows is None else rows
+    _check_memory(len(rows), len(layers))
+    return {name: _matrix(LAYERS[name](features), rows) for name in layers}
 
 
-def _matrix(layer: Layer, size: int) -> Floats:
-    matrix = np.zeros((size, size))
-    for rows in blocks(size, _BLOCK):
-        half = layer.similarities(rows) / 2
-        matrix[rows] += half
-        matrix[:, rows] += half.T
+def _matrix(layer: Layer, rows: Ints) -> Floats:
+    matrix = np.zeros((len(rows), len(rows)))
+    for block in blocks(len(rows), _BLOCK):
+        half = layer.similarities(rows[block])[:, rows] / 2
+        matrix[block] += half
+        matrix[:, block] += half.T
     return matrix
 
 
