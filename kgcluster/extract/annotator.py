@@ -4,6 +4,7 @@ import gc
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
 from itertools import groupby
 from typing import NamedTuple
 
@@ -48,9 +49,7 @@ class Annotator:
 
     def annotate(self, texts: Sequence[str]) -> Iterator[Annotations]:
         for _, sections in groupby(self._sections(texts), lambda pair: pair[0].document):
-            _, found = next(sections)
-            for _, more in sections:
-                _extend(found, more)
+            found = reduce(_extended, (section for _, section in sections))
             found.chains = lexical_chains(list(found.words), self._lexicons)
             yield found
 
@@ -102,13 +101,14 @@ def _plain_word(parse: Parse, token: int) -> Word | None:
     return None if parse.pos[token] in _NOT_FILLERS else Word(parse.lemmas[token], parse.pos[token])
 
 
-def _extend(found: Annotations, more: Annotations) -> None:
+def _extended(found: Annotations, more: Annotations) -> Annotations:
     found.tokens += more.tokens
     found.events += [event._replace(sentence=len(found.sentences) + event.sentence) for event in more.events]
     found.sentences += more.sentences
     found.words.update(more.words)
     known = {mention.name for mention in found.mentions}
     found.mentions += [mention for mention in more.mentions if mention.name not in known]
+    return found
 
 
 @contextmanager

@@ -18,6 +18,7 @@ _SLOTS: dict[str, Slot] = {
     "dative": "recipient",
     "ccomp": "complement",
     "xcomp": "complement",
+    "oprd": "complement",
 }
 _MARKED_SLOTS: dict[str, Slot] = {"prep": "oblique", "agent": "subject", "dative": "recipient"}
 
@@ -41,10 +42,9 @@ class _Reader:
         parse = self.parse
         clause = Clause(verb, parse.lemmas[verb])
         self._read_auxiliaries(clause)
+        clause.passive = clause.passive or self._is_unmarked_passive(verb)
+        clause.negated = clause.negated or self._is_denied(verb)
         links = self._links(verb)
-        if parse.deps[verb] == "acl" or parse.deps[verb] == "advcl":  # "the firm bought by Acme"
-            bare = parse.child(verb, _AUXILIARIES + _SUBJECTS) is None
-            clause.passive |= bare and parse.tags[verb] in self.grammar.participles
         surface = parse.child(verb, _SUBJECTS)
         if surface is None and (surface := self._understood_subject(verb)) is not None:
             links.insert(0, Link(surface, "subject"))
@@ -85,6 +85,32 @@ class _Reader:
             elif dep == "prt" and parse.heads[helper] == verb and clause.lemma == parse.lemmas[verb]:
                 clause.lemma = grammar.particle_verb.format(verb=clause.lemma, particle=lemma)
 
+    def _is_unmarked_passive(self, verb: int) -> bool:
+        """As in "the firm bought by Acme", "I need it replaced" and "why was it declined"."""
+        parse, grammar = self.parse, self.grammar
+        is_participle = parse.tags[verb] in grammar.participles
+        if not is_participle and parse.tags[verb] not in grammar.past_tenses:
+            return False
+        auxiliaries = [child for child in parse.children[verb] if parse.deps[child] == "aux"]
+        dep = parse.deps[verb]
+        if not auxiliaries and (dep == "acl" or dep == "advcl"):
+            return is_participle and parse.child(verb, _SUBJECTS) is None
+        if parse.child(verb, ("dobj", "ccomp", "attr", "acomp")) is not None:
+            return False
+        if auxiliaries:
+            last = auxiliaries[-1]  # "He's gone" may be "he has gone".
+            return parse.lemmas[last] in grammar.passive_auxiliaries and parse.words[last].isalpha()
+        return dep == "ccomp" and parse.lemmas[parse.heads[verb]] in grammar.arranging_verbs
+
+    def _is_denied(self, verb: int) -> bool:
+        """Whether the word that governs the verb says that it did not happen."""
+        parse, head = self.parse, self.parse.heads[verb]
+        if parse.deps[verb] != "xcomp" and parse.deps[verb] != "pcomp":
+            return False
+        hosts = (head, parse.heads[head]) if parse.deps[head] == "acomp" else (head,)
+        negated = any(parse.child(host, ("neg",)) is not None for host in hosts)
+        return parse.lemmas[head] in (self.grammar.achieving if negated else self.grammar.denying)
+
     def _shares_auxiliaries(self, verb: int) -> bool:
         parse = self.parse
         head = parse.heads[verb]
@@ -101,13 +127,30 @@ class _Reader:
         links = []
         for child in parse.children[verb]:
             dep = parse.deps[child]
-            if dep in _MARKED_SLOTS and (noun := parse.child(child, ("pobj", "pcomp"))) is not None:
-                links.append(Link(noun, _MARKED_SLOTS[dep], parse.lemmas[child] if dep == "prep" else None))
+            if dep in _MARKED_SLOTS and (phrase := self._phrase(child)):
+                links.append(Link(phrase[1], _MARKED_SLOTS[dep], phrase[0] if dep == "prep" else None))
             elif dep in _SLOTS:
+                verbless = dep == "ccomp" and parse.pos[child] not in _VERBS  # "made them nervous"
+                if verbless and (described := parse.child(child, ("nsubj",))) is not None:
+                    links.append(Link(described, "object"))
                 links.append(Link(child, _SLOTS[dep]))
                 if dep == "acomp":
                     links += self._links(child)
         return links
+
+    def _phrase(self, marker: int) -> tuple[str, int] | None:
+        """A preposition, which may be two words ("out of", "because of"), and what it governs."""
+        parse = self.parse
+        text, second = parse.words[marker].lower(), marker + 1
+        if second in parse.children[marker] and parse.pos[second] == "ADP":
+            text += f" {parse.lemmas[second]}"
+            if (noun := parse.child(marker, ("pobj",))) is not None:
+                return text, noun
+            marker = second
+        elif parse.pos[marker] != "VERB":  # "including" stays as it is written
+            text = parse.lemmas[marker]
+        noun = parse.child(marker, ("pobj", "pcomp"))
+        return None if noun is None else (text, noun)
 
     def _understood_subject(self, verb: int) -> int | None:
         """The surface subject of a verb that has none of its own: that of "play" in "boys love to play"."""

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from operator import add
 
+from kgcluster.extract.grammars import ENGLISH
 from kgcluster.extract.syntax import Clause, Parse
 from kgcluster.lexicon import framenet, weights
 
-_CONTENT = frozenset({"NOUN", "VERB", "ADJ", "PROPN"})
 _ACTIVE = {"nsubjpass": "dobj", "csubjpass": "ccomp"}
 _UNINFORMATIVE = frozenset({"punct", "cc", "aux"})
 
@@ -15,13 +15,22 @@ class FrameTagger:
     def __init__(self) -> None:
         self._inventory = framenet.inventory()
         self._weights = weights.shipped()
+        unframed = {*self._inventory.doubtful, *(f"{verb}.v" for verb in ENGLISH.light_verbs)}
+        self._evoking = self._inventory.units.keys() - unframed
         self._candidates: dict[str, weights.Codes] = {}
 
     def frames(self, parse: Parse, clauses: Sequence[Clause]) -> dict[int, str]:
         """The frame of each clause's verb and each common noun that FrameNet lists, by token."""
         units = {token: f"{parse.lemmas[token]}.n" for token, pos in enumerate(parse.pos) if pos == "NOUN"}
-        known = self._inventory.units
-        units.update((clause.verb, verb_unit(parse, clause, known)) for clause in clauses)
+        known = self._evoking
+        for clause in clauses:
+            units[clause.verb] = f"{clause.lemma}.v"
+            after = clause.verb + 1
+            if after in parse.children[clause.verb]:
+                phrase = f"{clause.lemma} {parse.lemmas[after]}.v"
+                if phrase in known:  # FrameNet lists the two words as one: "take place"
+                    units[clause.verb] = phrase
+                    units.pop(after, None)
         return {token: self.frame(parse, token, unit) for token, unit in units.items() if unit in known}
 
     def frame(self, parse: Parse, token: int, unit: str) -> str:
@@ -36,16 +45,6 @@ class FrameTagger:
             map(add, weights.scores(self._weights, self._candidates[unit], context), priors.values())
         )
         return list(priors)[totals.index(max(totals))]
-
-
-def verb_unit(parse: Parse, clause: Clause, known: Mapping[str, object]) -> str:
-    """A verb's lexical unit, with the next word if FrameNet lists the two as one ("take place")."""
-    after = clause.verb + 1
-    if after < len(parse.lemmas) and parse.heads[after] == clause.verb:
-        phrase = f"{clause.lemma} {parse.lemmas[after]}.v"
-        if phrase in known:
-            return phrase
-    return f"{clause.lemma}.v"
 
 
 def facets(unit: str, frame: str) -> tuple[str, ...]:

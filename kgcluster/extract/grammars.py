@@ -1,6 +1,7 @@
 """What differs by language, as data. A language that is not listed is read with the defaults."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 
 def _words(text: str) -> frozenset[str]:
@@ -15,18 +16,26 @@ class Grammar:
     shortest_word: int = 2
     extra: tuple[str, str] | None = None
     """A module that the pipeline needs, and the extra that installs it."""
-    rule_lemmas: bool = False
-    """Whether the built-in pipeline finds lemmas by rule, from a word and its tag alone."""
     framenet: bool = False
     particle_verb: str = "{verb} {particle}"
     negators: frozenset[str] = frozenset()
     negative_words: frozenset[str] = frozenset()
     """Determiners and pronouns that negate the clause whose subject or object they are in."""
     modals: frozenset[str] = frozenset()
+    semi_modals: Mapping[str, str] = field(default_factory=dict)
+    """Words as written that are auxiliaries before an infinitive, with the modality that each gives."""
+    denying: frozenset[str] = frozenset()
+    """Words which say that what follows did not happen: "failed to pay", "without paying"."""
+    achieving: frozenset[str] = frozenset()
+    """Words which say so when they are negated: "not able to pay"."""
     relatives: frozenset[str] = frozenset()
     participles: frozenset[str] = frozenset()
     """The pipeline's tags for a past participle."""
+    past_tenses: frozenset[str] = frozenset()
+    """Its tags for a past tense that it takes a participle for."""
     passive_auxiliaries: frozenset[str] = frozenset()
+    arranging_verbs: frozenset[str] = frozenset()
+    """Verbs after which a bare participle is passive: "need the card replaced"."""
     subject_control: frozenset[str] = frozenset()
     """Verbs whose subject, not their object, does what follows: "promised her to leave"."""
     light_verbs: frozenset[str] = frozenset()
@@ -39,6 +48,8 @@ class Grammar:
     titles: frozenset[str] = frozenset()
     name_links: frozenset[str] = _words("- &")
     """Words that may stand inside a name."""
+    name_articles: frozenset[str] = frozenset()
+    """Articles that the recogniser was taught to count in a name: "the Bank of England"."""
     calendar: frozenset[str] = frozenset()
     """Proper nouns that are dates, not names."""
     capitals_mark_names: bool = True
@@ -50,16 +61,26 @@ class Grammar:
 
 
 ENGLISH = Grammar(
-    rule_lemmas=True,
     framenet=True,
     proper_adjective_endings=("an", "ch", "ese", "i", "ic", "ist", "sh"),
     agent_markers=_words("by"),
     commonest=_words("the of and to with for from that this it how what my you can are not have"),
     negators=_words("not never neither nor"),
     negative_words=_words("no neither nobody nothing none"),
-    modals=_words("can could may might must shall should will would ought"),
+    modals=_words("can could may might must shall should will would ought")
+    | {"have to", "going to", "used to"},
+    semi_modals={
+        **dict.fromkeys(("have", "has", "had"), "have to"),
+        **dict.fromkeys(("going", "gon"), "going to"),
+        "used": "used to",
+    },
+    denying=_words("fail refuse decline forget neglect unable without"),
+    achieving=_words("able manage"),
+    passive_auxiliaries=_words("be"),
+    arranging_verbs=_words("need want have get"),
     relatives=_words("who whom which that"),
     participles=_words("VBN"),
+    past_tenses=_words("VBD"),
     subject_control=_words("promise vow threaten offer use"),
     light_verbs=_words("be do have"),
     support_verbs=_words("make take give get"),
@@ -67,6 +88,7 @@ ENGLISH = Grammar(
     stop_words=_words("mr mrs ms mr. mrs. ms. etc etc. e.g. i.e."),
     titles=_words("mr mrs ms miss dr prof sir mr. mrs. ms. dr. prof."),
     name_links=_words("- & of de van von der bin al"),
+    name_articles=_words("the"),
     calendar=_words(
         "monday tuesday wednesday thursday friday saturday sunday january february march april may june july "
         "august september october november december jan feb aug sept oct nov dec"
@@ -111,8 +133,9 @@ GRAMMARS = {"en": ENGLISH, "de": GERMAN, "zh": CHINESE}
 LANGUAGE_NAMES = dict(
     pair.split(":")
     for pair in _words(
-        "ar:Arabic ca:Catalan da:Danish de:German el:Greek en:English es:Spanish fi:Finnish fr:French hi:Hindi "
-        "hr:Croatian it:Italian ja:Japanese ko:Korean lt:Lithuanian mk:Macedonian nl:Dutch no:Norwegian "
-        "pl:Polish pt:Portuguese ro:Romanian ru:Russian sl:Slovene sv:Swedish tr:Turkish uk:Ukrainian zh:Chinese"
+        "ar:Arabic ca:Catalan da:Danish de:German el:Greek en:English es:Spanish fi:Finnish fr:French "
+        "hi:Hindi hr:Croatian it:Italian ja:Japanese ko:Korean lt:Lithuanian mk:Macedonian nl:Dutch "
+        "no:Norwegian pl:Polish pt:Portuguese ro:Romanian ru:Russian sl:Slovene sv:Swedish tr:Turkish "
+        "uk:Ukrainian zh:Chinese"
     )
 )

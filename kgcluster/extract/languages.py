@@ -13,6 +13,7 @@ from pathlib import Path
 
 from kgcluster.errors import InputError, import_extra
 from kgcluster.extract.grammars import GRAMMARS, LANGUAGE_NAMES, Grammar
+from kgcluster.lexicon.omw import WORDNETS
 from kgcluster.resources import PIPELINES, derived, fetch
 
 _MODELS = "https://spacy.io/models"
@@ -37,6 +38,17 @@ class Language:
     def grammar(self) -> Grammar:
         return GRAMMARS.get(self.code, Grammar())
 
+    @property
+    def runs_without_spacy(self) -> bool:
+        """The built-in English pipeline does, once its networks and rules are exported."""
+        return self.code == "en" and self.folder is None
+
+    @property
+    def lacking(self) -> list[str]:
+        """The annotations that the language has no resource for. A user's lexicon can supply senses."""
+        frames = [] if self.grammar.framenet else ["frames", "roles"]
+        return frames if self.code == "en" or self.code in WORDNETS else [*frames, "senses", "chains"]
+
     def prepare(self) -> Path:
         """The pipeline's folder. Whatever reading needs is downloaded and built first."""
         if self.grammar.extra:
@@ -44,6 +56,8 @@ class Language:
         if self.folder:
             return self.folder
         self.networks()
+        if self.runs_without_spacy:
+            self.rules()
         return fetch(PIPELINES[self.code])
 
     def networks(self) -> Path:
@@ -55,6 +69,16 @@ class Language:
             export(fetch(PIPELINES[self.code]), folder)
 
         return derived(f"{self.pipeline_version}-networks-1", build)
+
+    def rules(self) -> Path:
+        """A file of the built-in English pipeline's rules for tokens, tags and lemmas."""
+
+        def build(file: Path) -> None:
+            from kgcluster.extract.pipeline.export_rules import export_rules
+
+            export_rules(fetch(PIPELINES[self.code]), file)
+
+        return derived(f"{self.pipeline_version}-rules-1.json", build)
 
 
 def language_of(spec: str) -> Language:

@@ -1,15 +1,51 @@
-"""Finds the verb in a short English sentence that the tagger read as a row of nouns: "Dogs chase cats"."""
+"""Mends the commonest faults in a parse, and trees that hide the main verb."""
 
 from collections.abc import Callable
 
+from kgcluster.extract.grammars import Grammar
 from kgcluster.extract.syntax import Parse
 
 _LONGEST = 12
 _MODIFIERS = ("compound", "amod", "det")
 
 
+def mend_semi_modals(parse: Parse, grammar: Grammar) -> None:
+    """Make "has" an auxiliary in "has to leave", which is then one clause like "must leave"."""
+    deps = parse.deps
+    for verb in [token for token, dep in enumerate(deps) if dep == "xcomp"]:
+        head = parse.heads[verb]
+        modality = grammar.semi_modals.get(parse.words[head].lower())
+        if (
+            modality
+            and head + 1 == parse.child(verb, ("aux",))
+            and parse.pos[head + 1] == "PART"
+            and not (parse.tags[head] in grammar.participles and modality.startswith(parse.words[head]))
+        ):  # The last test spares "is used to cut".
+            parse.promote(verb, "aux")
+            parse.lemmas[head], parse.pos[head] = modality, "AUX"
+            for child in list(parse.children[head]):
+                parse.attach(child, verb)
+
+
+def mend_imperatives(parse: Parse, is_verb: Callable[[str], bool]) -> None:
+    """Find the verb in a request that the parser read as a noun phrase: "Reset password"."""
+    pos, deps = parse.pos, parse.deps
+    for sentence in parse.sentences:
+        first, head = sentence.start, parse.heads[sentence.start]
+        if pos[head] != "NOUN" or deps[head] != "ROOT" or not is_verb(parse.words[first].lower()):
+            continue
+        misread = (pos[first], deps[first]) in (("VERB", "amod"), ("VERB", "compound"), ("ADJ", "compound"))
+        if misread and parse.tags[first] != "VBN":
+            parse.promote(first, "dobj")
+        if parse.child(first, ("dobj",)) is not None:
+            pos[first], parse.tags[first] = "VERB", "VB"
+
+
 def mend_verbless(parse: Parse, is_verb: Callable[[str], bool]) -> None:
-    """A plural seldom modifies a noun, so a possible verb between one and another noun is taken as a verb."""
+    """Find the verb in a short English sentence that the tagger read as a row of nouns: "Boys love cricket".
+
+    A plural seldom modifies a noun, so a possible verb between one and another noun is taken as a verb.
+    """
     pos, tags, deps = parse.pos, parse.tags, parse.deps
     for sentence in parse.sentences:
         if len(sentence) > _LONGEST or any(pos[token] in ("VERB", "AUX") for token in sentence):
@@ -29,7 +65,7 @@ def _make_clause(parse: Parse, sentence: range, verb: int, target: int) -> None:
     parse.pos[verb], parse.tags[verb] = "VERB", "VBP"
     for token in sentence:
         head = parse.heads[token]
-        if head == token or head == verb or (head < verb) != (token < verb):
+        if head in (token, verb) or (head < verb) != (token < verb):
             parse.attach(token, subject if token < verb else target)
             parse.deps[token] = "nmod" if head == token else parse.deps[token]
     for token, label in ((verb, "ROOT"), (subject, "nsubj"), (target, "dobj")):

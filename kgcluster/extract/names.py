@@ -74,13 +74,15 @@ class _Text:
         return list(first.values())
 
     def excerpt(self, runs: list[range]) -> tuple[list[str], list[range]]:
-        """The runs and the words around them, end to end, and where the runs lie in that."""
+        """The runs and the words around them, end to end, and where each run and its article lie."""
         words: list[str] = []
         places = []
         taken = 0
         for run in runs:
             start, taken = max(run.start - _CONTEXT, taken), min(run.stop + _CONTEXT, len(self.parse.words))
-            places.append(range(len(words) + run.start - start, len(words) + run.stop - start))
+            article = start < run.start and self.parse.lemmas[run.start - 1] in self.grammar.name_articles
+            shift = len(words) - start
+            places.append(range(run.start - article + shift, run.stop + shift))
             words += self.parse.words[start:taken]
         return words, places
 
@@ -88,10 +90,11 @@ class _Text:
         words = self.parse.words
         waiting = entities[::-1]
         for run, place in zip(runs, places, strict=True):
-            found = []
+            found, origin = [], place.stop - len(run)
             while waiting and waiting[-1].start < place.stop:
                 start, stop, label = waiting.pop()
-                found.append(Entity(start - place.start, stop - place.start, label))
+                if stop > origin:
+                    found.append(Entity(max(start - origin, 0), stop - origin, label))
             if not found and not words[run.start].islower():
                 found = [Entity(0, len(run), OTHER)]
             reading = self.readings[tuple(words[run.start : run.stop])] = self._named(run, found)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kgcluster.extract.headlines import recased
 from kgcluster.extract.languages import language_of
-from kgcluster.extract.mending import mend_verbless
+from kgcluster.extract.mending import mend_imperatives, mend_semi_modals, mend_verbless
 from kgcluster.extract.pipeline import Analysis, Ints, open_pipeline
 from kgcluster.extract.schemes import scheme_of
 from kgcluster.extract.syntax import Parse
@@ -56,6 +56,8 @@ class Parser:
             parse = Parse(words, lemmas, pos, tags, deps, heads, _children(heads), starts, ends, sentences)
             self._scheme(parse, grammar)
             mend_verbless(parse, self.pipeline.is_verb)
+            mend_imperatives(parse, self.pipeline.is_verb)
+            mend_semi_modals(parse, grammar)
             yield parse
 
     def _pieces(self, text: str) -> Iterator[tuple[int, str]]:

@@ -72,7 +72,7 @@ def from_universal(parse: Parse, grammar: Grammar) -> None:
         elif dep in ("obl", "nmod", "agent"):
             marker = parse.child(token, ("case",))
             if marker is not None and pos[marker] == "ADP":
-                _promote(parse, marker, "pobj")
+                parse.promote(marker, "pobj")
                 deps[marker] = "agent" if dep == "agent" else "prep"
         elif dep == "ba":  # Chinese puts the object between this word and the verb
             verb = parse.heads[token]
@@ -83,7 +83,7 @@ def from_universal(parse: Parse, grammar: Grammar) -> None:
             deps[token] = "relcl"  # closed by a particle, as by Chinese 的
     for copula in [token for token, dep in enumerate(deps) if dep == "cop"]:
         predicate = parse.heads[copula]
-        _promote(parse, copula, "attr")
+        parse.promote(copula, "attr")
         for child in [child for child in parse.children[predicate] if deps[child] in _OF_THE_CLAUSE]:
             if deps[child] != "prep" or child < predicate:
                 parse.attach(child, copula)
@@ -112,7 +112,7 @@ def from_tiger(parse: Parse, grammar: Grammar) -> None:
         while deps[verb] == "ccomp" and pos[verb] in _VERBAL and _is_auxiliary_of(parse, grammar, verb):
             auxiliary = heads[verb]
             passive = parse.lemmas[auxiliary] in grammar.passive_auxiliaries
-            _promote(parse, verb, "auxpass" if passive and parse.tags[verb] in grammar.participles else "aux")
+            parse.promote(verb, "auxpass" if passive and parse.tags[verb] in grammar.participles else "aux")
             for child in list(parse.children[auxiliary]):
                 parse.attach(child, verb)
     _mark_control(parse)
@@ -128,11 +128,3 @@ def _mark_control(parse: Parse) -> None:
     for token, dep in enumerate(parse.deps):
         if dep == "ccomp" and parse.child(token, ("nsubj", "nsubjpass")) is None:
             parse.deps[token] = "xcomp"
-
-
-def _promote(parse: Parse, token: int, label: str) -> None:
-    """Put a token in its head's place, with that head below it under `label`."""
-    head = parse.heads[token]
-    parse.attach(token, token if parse.heads[head] == head else parse.heads[head])
-    parse.attach(head, token)
-    parse.deps[token], parse.deps[head] = parse.deps[head], label

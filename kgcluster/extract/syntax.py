@@ -44,11 +44,19 @@ class Parse:
         if head != token:
             insort(self.children[head], token)
 
+    def promote(self, token: int, label: str) -> None:
+        """Put a token in its head's place, with that head below it under `label`."""
+        head = self.heads[token]
+        self.attach(token, token if self.heads[head] == head else self.heads[head])
+        self.attach(head, token)
+        self.deps[token], self.deps[head] = self.deps[head], label
+
 
 class Link(NamedTuple):
     """An argument of a clause, by its head token. Slots are those of the active voice.
 
-    A complement is a clause ("said that ...", "love to play"), and its token is that clause's verb.
+    A complement is a clause ("said that ...", "love to play"), and its token is that clause's verb. In
+    "made them nervous" it is the adjective.
     """
 
     token: int

@@ -147,7 +147,8 @@ class TermFinder:
 
 def _names(parse: Parse, capitalised: list[int]) -> set[int]:
     """The tokens whose word has a capital elsewhere than at a sentence's start or in one all in capitals."""
-    words, pos, explained = parse.words, parse.pos, set()
+    words, pos = parse.words, parse.pos
+    explained: set[int] = set()
     for sentence in parse.sentences:
         opener = sentence.start + (pos[sentence.start] == "PUNCT" and len(sentence) > 1)
         if len(sentence) > 3 and all(words[at] == words[at].upper() for at in sentence):

@@ -28,7 +28,8 @@ def encode(candidates: Sequence[Sequence[str]]) -> Codes:
 
 def addresses(candidates: Codes, features: Sequence[str]) -> Codes:
     """Where the weights lie. The shape is (candidates, facets, features)."""
-    return candidates + np.array([crc32(f.encode(errors="replace")) & _FEATURE_MASK for f in features])
+    hashes: Codes = np.array([crc32(f.encode(errors="replace")) & _FEATURE_MASK for f in features])
+    return candidates + hashes
 
 
 def scores(weights: NDArray[np.int8], candidates: Codes, features: Sequence[str]) -> list[int]:
