@@ -1,0 +1,56 @@
+// A document's graph as a drawing: subjects, then events in the order of the text, then other arguments.
+// A word or name that several events share is one node.
+
+const ROW = 30;
+const COLUMNS = { subject: 0, event: 350, other: 700 };
+const NODE_WIDTH = 180;
+const MOST_EVENTS = 300;
+
+const shorten = (text, length) => ([...text].length > length ? `${[...text].slice(0, length - 1).join("")}…` : text);
+const eventName = (event) => [event.modality, event.negated && "not", event.action].filter(Boolean).join(" ");
+
+function graphNode({ column, row, label, kind, detail, events }) {
+  const height = detail ? 38 : 24;
+  const centred = (y) => ({ x: NODE_WIDTH / 2, y });
+  return h(`g.node.${kind}`, { transform: `translate(${COLUMNS[column]} ${row * ROW})`, "data-events": events.join(" ") },
+    h("title", label),
+    h("rect", { y: -height / 2, width: NODE_WIDTH, height, rx: kind === "event" ? 6 : 12 }),
+    h("text", centred(detail ? -3 : 4), shorten(label, 25)),
+    detail && h("text.detail", centred(12), shorten(detail, 30)));
+}
+
+/** The edge runs level past its label, so that labels of different edges never meet. */
+function graphEdge({ event, row, node, label }, eventRow) {
+  const outward = node.column === "subject" ? -1 : 1;
+  const start = COLUMNS.event + (outward > 0 ? NODE_WIDTH : 0);
+  const end = COLUMNS[node.column] + (outward > 0 ? 0 : NODE_WIDTH);
+  const [fork, bend, y] = [start + outward * 20, start + outward * 120, row * ROW];
+  const curve = (x0, y0, x1, y1) => `C ${(x0 + x1) / 2} ${y0} ${(x0 + x1) / 2} ${y1} ${x1} ${y1}`;
+  const d = `M ${start} ${eventRow * ROW} ${curve(start, eventRow * ROW, fork, y)} H ${bend} ${curve(bend, y, end, node.row * ROW)}`;
+  return h("g.edge", { "data-events": event }, h("path", { d }), h("text", { x: (fork + bend) / 2, y: y - 5 }, shorten(label, 19)));
+}
+
+function drawGraph(events) {
+  const [fillers, parts] = [new Map(), []];
+  let top = 0.5;
+  events.slice(0, MOST_EVENTS).forEach((event, index) => {
+    const sides = Object.groupBy(event.arguments, (argument) => (argument.slot === "subject" ? "subject" : "other"));
+    const rows = Math.max(1.5, ...Object.values(sides).map((side) => side.length));
+    const middle = top + rows / 2;
+    for (const [column, side] of Object.entries(sides)) {
+      side.forEach(({ label, role, slot, is_name: isName }, position) => {
+        const [row, key] = [middle + position - (side.length - 1) / 2, `${column} ${label}`];
+        if (!fillers.has(key)) fillers.set(key, { column, row, label, kind: isName ? "name" : "role", events: [] });
+        fillers.get(key).events.push(index);
+        parts.push(graphEdge({ event: index, row, node: fillers.get(key), label: role || slot }, middle));
+      });
+    }
+    parts.push(graphNode({ column: "event", row: middle, label: eventName(event), kind: "event", detail: event.frame, events: [index] }));
+    top += rows + 0.2;
+  });
+  const viewBox = `-2 0 ${COLUMNS.other + NODE_WIDTH + 4} ${(top + 0.3) * ROW}`;
+  return [
+    h("div.scroller", { tabindex: 0 }, h("svg.graph", { viewBox, role: "img", "aria-label": "The document's events and their arguments" }, parts, [...fillers.values()].map(graphNode))),
+    events.length > MOST_EVENTS && h("p.hint", `The first ${MOST_EVENTS} of ${plural(events.length, "event")} are drawn.`),
+  ];
+}
