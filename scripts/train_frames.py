@@ -14,14 +14,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse
-from sklearn.preprocessing import normalize
 
 from benchmarks import framenet_corpus as corpus
 from benchmarks.framenet_corpus import Annotation
 from kgcluster.extract import frames, roles
 from kgcluster.extract.clauses import clauses
 from kgcluster.extract.syntax import Parse
-from kgcluster.extract.vectors import StaticVectors
 from kgcluster.lexicon import framenet, weights
 from kgcluster.lexicon.framenet import Inventory
 from kgcluster.resources import WORDNET, fetch
@@ -29,8 +27,7 @@ from kgcluster.resources import WORDNET, fetch
 EXEMPLARS_A_UNIT = 20
 EXEMPLARS_AN_AMBIGUOUS_UNIT = 40
 FRAME_PENALTY, ROLE_PENALTY = 2.0, 1.0
-EXEMPLAR_WEIGHT = 0.5
-LEAST_LIKENESS = 0.1
+TELLING_USES = 5
 STEP = 1 / 16
 """The stored weights are whole multiples of this."""
 
@@ -107,27 +104,20 @@ def noun_classes() -> dict[str, str]:
     return classes | dict.fromkeys(["i", "you", "he", "she", "we", "they", "who"], "PERSON")
 
 
-def doubtful(units: dict[str, list[str]], attested: Container[str]) -> list[str]:
-    """Units whose usual sense FrameNet seems to lack: it knows "investment" only as a siege.
+def doubtful(sample: Sample, units: Container[str]) -> list[str]:
+    """Nouns whose usual sense FrameNet seems to lack: it knows "investment" only as a siege.
 
-    They are never annotated in running text, and their static vector is unlike each of their frames' (the
-    sum over the frame's name and its other words).
+    They are common in the annotated documents, and are never annotated there.
     """
-    lemmas = {unit: unit.rpartition(".")[0] for unit in units}
-    members: dict[str, set[str]] = defaultdict(set)
-    for unit, names in units.items():
-        for name in names:
-            members[name] |= {lemmas[unit], name}
-    words = sorted(set().union(*members.values()))
-    encoded = normalize(StaticVectors().encode([word.replace("_", " ") for word in words]))
-    vectors = dict(zip(words, encoded, strict=True))
-    sums = {name: sum(vectors[word] for word in sorted(members[name])) for name in members}
-
-    def likeness(unit: str) -> float:
-        own = vectors[lemmas[unit]]
-        return float(max(normalize([sums[name] - own for name in units[unit]]) @ own))
-
-    return [unit for unit in units if unit not in attested and likeness(unit) < LEAST_LIKENESS]
+    running = [(annotation, parse) for annotation, parse in sample if annotation.document]
+    uses = Counter(
+        f"{lemma}.n"
+        for parse in {annotation.text: parse for annotation, parse in running}.values()
+        for lemma, pos in zip(parse.lemmas, parse.pos, strict=True)
+        if pos == "NOUN"
+    )
+    unannotated = uses.keys() - {annotation.unit for annotation, _ in running}
+    return sorted(unit for unit in unannotated if unit in units and uses[unit] >= TELLING_USES)
 
 
 def shortest(exemplars: Iterable[Annotation], units: dict[str, list[str]]) -> Iterator[Annotation]:
@@ -155,8 +145,7 @@ def train(
         unit: dict(zip(names, _quantised(usage.features(unit, names) @ blend).tolist(), strict=True))
         for unit, names in units.items()
     }
-    attested = {annotation.unit for annotation, _ in sample if annotation.document}
-    inventory = Inventory(priors, elements, classes, doubtful(units, attested))
+    inventory = Inventory(priors, elements, classes, doubtful(sample, units))
     return inventory, _quantised(frame_weights + role_weights)
 
 
@@ -173,7 +162,7 @@ def frame_choices(
                 # Exemplars say nothing of how common a frame is: a feature of their own absorbs their bias.
                 features, dense = [*features, "exemplar"], 0 * dense
             addresses = weights.addresses(candidates, features)
-            yield Choice(addresses, dense, names.index(annotation.frame), _weight(annotation))
+            yield Choice(addresses, dense, names.index(annotation.frame), 1)
 
 
 def role_choices(sample: Sample, elements: dict[str, list[str]], classes: dict[str, str]) -> Iterator[Choice]:
@@ -237,10 +226,6 @@ def save(inventory: Inventory, hashed: NDArray[np.int8], folder: Path) -> None:
     np.savez_compressed(
         folder / "weights.npz", gaps=gaps.astype(np.min_scalar_type(gaps.max())), values=hashed[used]
     )
-
-
-def _weight(annotation: Annotation) -> float:
-    return 1.0 if annotation.document else EXEMPLAR_WEIGHT
 
 
 def _quantised(values: Floats) -> NDArray[np.int8]:

@@ -77,11 +77,11 @@ class _Text:
         """The runs and the words around them, end to end, and where each run and its article lie."""
         words: list[str] = []
         places = []
-        taken = 0
+        taken = previous = 0
         for run in runs:
             start, taken = max(run.start - _CONTEXT, taken), min(run.stop + _CONTEXT, len(self.parse.words))
-            article = start < run.start and self.parse.lemmas[run.start - 1] in self.grammar.name_articles
-            shift = len(words) - start
+            article = previous < run.start and self.parse.lemmas[run.start - 1] in self.grammar.name_articles
+            shift, previous = len(words) - start, run.stop
             places.append(range(run.start - article + shift, run.stop + shift))
             words += self.parse.words[start:taken]
         return words, places

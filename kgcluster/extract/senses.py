@@ -15,7 +15,7 @@ NAME_SUPPORT = 2.0
 class SenseTagger:
     def __init__(self, lexicons: Sequence[Lexicon]) -> None:
         self._finders = [TermFinder(lexicon) for lexicon in lexicons]
-        self._kinds: Callable[[Lexicon, str], Sequence[str]] = lru_cache(REMEMBERED)(_kinds)
+        self._kinds: Callable[..., Sequence[str]] = lru_cache(REMEMBERED)(_kinds)
 
     def terms(self, parse: Parse) -> list[Term]:
         """The words and longer terms that have a sense, in text order, with one from each lexicon.

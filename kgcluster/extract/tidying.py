@@ -10,6 +10,10 @@ import numpy as np
 from kgcluster.extract.pipeline import Ints
 
 _ENTITY = re.compile(r"&#?\w{2,8};")
+# Exported tickets keep some HTML, and logs their colour codes. Other angle brackets may be the topic.
+_ATTRIBUTES = r"(?: [\w-]+=[^<>]{0,2000})? ?/?>"
+_STYLING = re.compile(rf"</?(?i:a|b|i|u|em|font|span|strong){_ATTRIBUTES}|\x1b\[[\d;]*m")
+_BLOCK_TAG = re.compile(rf"</?(?i:br|p|li|ul|ol){_ATTRIBUTES}")
 _INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]+")
 _NEW_PAGE = re.compile("[\f\u2029]")
 _LINE_END = re.compile("\r\n?|[\v\x85\u2028]")
@@ -33,6 +37,8 @@ class TidyText:
         self._glue = " " if spaced else ""
         self._edits: list[tuple[list[int], list[int]]] = []
         self._replace(_ENTITY, lambda match: html.unescape(match[0]))
+        self._replace(_STYLING, "")
+        self._replace(_BLOCK_TAG, "\n\n")
         if not self.text.isascii():
             self._replace(_INVISIBLE, "")
             self._compose()

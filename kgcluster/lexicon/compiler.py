@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
@@ -30,7 +31,7 @@ _Entries = dict[tuple[str, str], tuple[str, dict[str, float]]]
 
 
 def compile_lexicon(source: Source, folder: Path) -> None:
-    _drop_loose_ends(source)
+    _tidy(source)
     hierarchy, entries = Hierarchy(source), _entries(source)
     signatures, cue_count = build_signatures(
         source, hierarchy.ancestors, [weights for _, weights in entries.values()]
@@ -44,11 +45,16 @@ def compile_lexicon(source: Source, folder: Path) -> None:
         database.executemany("INSERT INTO concepts VALUES (?, ?, ?, ?, ?)", _concept_rows(source, hierarchy))
 
 
-def _drop_loose_ends(source: Source) -> None:
-    """Remove repeats, and references from a concept to itself or to none."""
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def _tidy(source: Source) -> None:
+    """Compose accents. Remove repeats, and references from a concept to itself or to none."""
     known = source.concepts
     for key, draft in known.items():
-        draft.synonyms = list(dict.fromkeys(draft.synonyms))
+        draft.label = _composed(draft.label)
+        draft.synonyms = list(dict.fromkeys(map(_composed, draft.synonyms)))
         draft.hypernyms = [to for to in dict.fromkeys(draft.hypernyms) if to != key and to in known]
         draft.links = [(how, to) for how, to in dict.fromkeys(draft.links) if to != key and to in known]
 
@@ -74,7 +80,7 @@ def _form_rows(entries: _Entries) -> Iterator[tuple[str, str, str]]:
     listed, followers = defaultdict(list), defaultdict(set)
     first_sense = 0
     for (form, pos), (lemma, weights) in entries.items():
-        listed[form].append("\t".join((pos, " ".join(lemma.split()), str(first_sense), *weights)))
+        listed[form].append("\t".join((pos, " ".join(_composed(lemma).split()), str(first_sense), *weights)))
         first_sense += len(weights)
         while " " in form:
             form, _, last = form.rpartition(" ")

@@ -30,13 +30,13 @@ class Inventory(NamedTuple):
 
     `units` maps a key such as "buy.v" to its frames, each with a prior score; `elements` maps a frame to
     its elements; `classes` maps a noun to a broad class that stands in for it as a feature. `doubtful`
-    units get no frame in running text, for FrameNet seems to lack their usual sense.
+    nouns get no frame in running text, for FrameNet seems to lack their usual sense.
     """
 
     units: dict[str, dict[str, int]]
     elements: dict[str, list[str]]
     classes: dict[str, str]
-    doubtful: list[str] = []
+    doubtful: list[str]
 
 
 def prepare() -> None:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import unicodedata
 from collections.abc import Iterator
 
 from kgcluster.console import log
@@ -41,7 +42,7 @@ def read_table(text: str, name: str) -> Source:
 
 
 def _key(name: str) -> str:
-    return name if is_iri(name) else name.casefold()
+    return name if is_iri(name) else unicodedata.normalize("NFKC", name).casefold()
 
 
 def _records(text: str, name: str) -> Iterator[tuple[str, str, str]]:
