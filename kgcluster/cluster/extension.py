@@ -5,7 +5,8 @@ Modeling Technology Based on Dimension Extension".
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from numbers import Integral, Real
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -27,6 +28,8 @@ __all__ = ["Extension"]
 SPACES = ("V+H", "V+L", "V+H+L")
 ALGORITHMS = {"k-means": k_means, "som": self_organising_map}
 KEYWORDS = ("chains", "all")
+# The sampler keeps its priors in 32-bit floats, and its topics in 16-bit integers.
+_ABOVE_0, _MOST_TOPICS = 1e-30, 2**15 - 1
 
 Vectors = Mapping[str, csr_array | Floats]
 
@@ -66,6 +69,30 @@ class Extension:
     uses_vectors: ClassVar[bool] = False
     needs_all_senses: ClassVar[bool] = True
 
+    def __post_init__(self) -> None:
+        choices: dict[str, Collection[str]] = {
+            "spaces": SPACES,
+            "algorithm": ALGORITHMS,
+            "keywords": KEYWORDS,
+        }
+        rules = {
+            name: (getattr(self, name) in known, f"one of {', '.join(known)}")
+            for name, known in choices.items()
+        }
+        rules["blend"] = _within(self.blend, 0, 1), "a number from 0 to 1"
+        rules["feature_share"] = _within(self.feature_share, _ABOVE_0, 1), "a number above 0 and at most 1"
+        rules["topics"] = (
+            _within(self.topics, 1, _MOST_TOPICS, Integral),
+            f"a whole number from 1 to {_MOST_TOPICS}",
+        )
+        for name in "lda_alpha", "lda_beta":
+            rules[name] = _within(getattr(self, name), _ABOVE_0, 1e30), "a number above 0"
+        for name in "lda_iterations", "restarts":
+            rules[name] = _within(getattr(self, name), 1, math.inf, Integral), "a whole number of 1 or more"
+        for name, (holds, wanted) in rules.items():
+            if not holds:
+                raise InputError(f"The extension method's {name} is {getattr(self, name)!r}. Give {wanted}.")
+
     def fit(self, features: Features, n_clusters: int | None, seed: int) -> Model:
         if n_clusters is not None:
             check_count(n_clusters, len(features))
@@ -75,7 +102,6 @@ class Extension:
 
     def vectors(self, features: Features, seed: int) -> Vectors:
         """The rows in each of the `spaces`, by its letter. They have length one, or zero if empty."""
-        self._check()
         keywords = select_keywords(features, self.keywords == "chains", self.feature_share)
         self._note_empty_rows(keywords.counts, features.copies)
         vectors: dict[str, csr_array | Floats] = {"V": tf_idf(keywords.counts)}
@@ -95,7 +121,6 @@ class Extension:
 
     def partition(self, vectors: Vectors, copies: Ints, count: int, seed: int) -> Ints:
         """A label for each row. A sweep of `blend` or `algorithm` can make the `vectors` once."""
-        self._check()
         blend, random = self.blended(vectors), np.random.default_rng(seed)
         with repeatable():
             runs = (ALGORITHMS[self.algorithm](blend, count, copies, random) for _ in range(self.restarts))
@@ -107,23 +132,6 @@ class Extension:
             advice = "set keywords to 'all'" if self.keywords == "chains" else "raise the feature share"
             log.warning(f"{empty:,} of {total:,} documents have no keyword. For better clusters, {advice}.")
 
-    def _check(self) -> None:
-        choices: dict[str, Collection[str]] = {
-            "spaces": SPACES,
-            "algorithm": ALGORITHMS,
-            "keywords": KEYWORDS,
-        }
-        rules = {
-            name: (getattr(self, name) in known, f"one of {', '.join(known)}")
-            for name, known in choices.items()
-        }
-        rules["blend"] = 0 <= self.blend <= 1, "a number from 0 to 1"
-        rules["feature_share"] = 0 < self.feature_share <= 1, "a number above 0 and at most 1"
-        rules["topics"] = self.topics in range(1, 2**15), f"a whole number from 1 to {2**15 - 1}"
-        for name in "lda_alpha", "lda_beta":
-            rules[name] = 0 < getattr(self, name) < math.inf, "a number above 0"
-        for name in "lda_iterations", "restarts":
-            rules[name] = getattr(self, name) >= 1, "a whole number of 1 or more"
-        for name, (holds, wanted) in rules.items():
-            if not holds:
-                raise InputError(f"The extension method's {name} is {getattr(self, name)!r}. Give {wanted}.")
+
+def _within(value: Any, low: float, high: float, kind: type[Any] = Real) -> bool:
+    return isinstance(value, kind) and bool(low <= value <= high)

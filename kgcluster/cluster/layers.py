@@ -82,7 +82,7 @@ class Syntactic:
                 if matches := by_action[event[0]]:
                     thirds = np.equal(matches, event).sum(axis=1)
                     pair = (event, matches[thirds.argmax()])[::order]
-                    found[" ~ ".join(map(_clause, pair))] += count * thirds.max() / (3 * 2 * larger)
+                    found[" ~ ".join(map(clause, pair))] += count * thirds.max() / (3 * 2 * larger)
         return found
 
 
@@ -192,6 +192,9 @@ def _cells(row: csr_array) -> list[tuple[int, float]]:
     return sorted(zip(row.indices.tolist(), row.data.tolist(), strict=True))
 
 
-def _clause(event: list[str]) -> str:
+def clause(event: list[str]) -> str:
+    """An event as "action(subject, object)"."""
     action, subject, thing = event
     return f"{action}({subject or '_'}, {thing or '_'})"
+
+_clause = clause

@@ -1,8 +1,9 @@
 """The method of Rafi et al. (2016): three layers of similarity vote on each merge."""
 
-import math
 from dataclasses import dataclass
 from typing import ClassVar
+
+import numpy as np
 
 from kgcluster.cluster.candidates import Merges, merge_by_vote
 from kgcluster.cluster.features import Features
@@ -31,6 +32,15 @@ class ThreeLayer:
     uses_vectors: ClassVar[bool] = False
     ties_by_id: ClassVar[bool] = True
 
+    def __post_init__(self) -> None:
+        weights = np.asarray(self.layer_weights)
+        numbers = weights.shape == (len(LAYERS),) and weights.dtype.kind in "iuf"
+        if not (numbers and weights.min() >= 0 and 0 < weights.max() < np.inf):
+            raise InputError(
+                f"The layer weights are {self.layer_weights}. Give three numbers, for the lexical, syntactic "
+                "and semantic layers: none below 0, and at least one above."
+            )
+
     def fit(self, features: Features, n_clusters: int | None, seed: int) -> Model:
         if n_clusters is not None:
             check_count(n_clusters, len(features))
@@ -40,12 +50,6 @@ class ThreeLayer:
 
     def merges(self, features: Features) -> Merges:
         """The whole tree over the rows of `features`."""
-        weights = self.layer_weights
-        if len(weights) != len(LAYERS) or not any(weights) or not all(0 <= w < math.inf for w in weights):
-            raise InputError(
-                f"The layer weights are {tuple(weights)}. Give three numbers, for the lexical, syntactic and "
-                "semantic layers: none below 0, and at least one above."
-            )
-        voters = {name: weight for name, weight in zip(LAYERS, weights, strict=True) if weight}
+        voters = {name: weight for name, weight in zip(LAYERS, self.layer_weights, strict=True) if weight}
         matrices = similarity_matrices(features, list(voters))
         return merge_by_vote(list(matrices.values()), list(voters.values()), features.copies)

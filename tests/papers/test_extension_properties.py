@@ -1,7 +1,6 @@
 """The extension method's pieces, against a slow transcription of the paper."""
 
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -168,8 +167,10 @@ def test_lda_finds_planted_topics_and_repeats_for_a_seed():
         ("lda_beta", -1),
         ("lda_iterations", 0),
         ("restarts", 0),
+        ("restarts", 1.5),
+        ("blend", None),
     ],
 )
-def test_a_bad_option_is_named(option, value, features_of):
+def test_a_bad_option_is_named(option, value):
     with pytest.raises(InputError, match=f"{option} is {value!r}. Give"):
-        replace(Extension(), **{option: value}).fit(features_of([{}, {}]), 2, 0)
+        Extension(**{option: value})

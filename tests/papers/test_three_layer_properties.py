@@ -158,10 +158,10 @@ def test_each_layer_clusters_alone(weights, pair, features_of):
     assert ThreeLayer(weights).merges(features).linkage[0, :2].tolist() == pair
 
 
-@pytest.mark.parametrize("weights", [(1, 1), (0, 0, 0), (1, -1, 1), (1, 1, float("nan"))])
-def test_bad_weights_are_refused(weights, features_of):
+@pytest.mark.parametrize("weights", [(1, 1), (0, 0, 0), (1, -1, 1), (1, 1, float("nan")), 1, "abc"])
+def test_bad_weights_are_refused(weights):
     with pytest.raises(InputError, match="three numbers"):
-        ThreeLayer(weights).fit(features_of([{}, {}]), 2, 0)
+        ThreeLayer(weights)
 
 
 def test_too_many_documents_are_refused_before_any_feature_is_read():
