@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from kgcluster.extract.readers import ReadOptions
     from kgcluster.extract.vectors import Encodes
     from kgcluster.workflow.explaining import Explanation, PairExplanation
+    from kgcluster.workflow.layers import Layers
 
 PathLike = str | os.PathLike[str]
 
@@ -192,14 +193,16 @@ class Corpus:
             self.workspace, run, data, _read_options(text_columns, id_column, lines), embeddings
         )
 
-    def explain(self, identifier: str, other: str | None = None) -> Explanation | PairExplanation:
+    def explain(
+        self, identifier: str, other: str | None = None, *, run: int | None = None
+    ) -> Explanation | PairExplanation:
         """Why a document is in its cluster; given two, why they are alike."""
         from kgcluster.workflow.explaining import explain, explain_pair
 
-        run = read_run(self.workspace.store, members=False)
+        stored = read_run(self.workspace.store, run, members=False)
         if other is None:
-            return explain(self.workspace, run, identifier)
-        return explain_pair(self.workspace, run, identifier, other)
+            return explain(self.workspace, stored, identifier)
+        return explain_pair(self.workspace, stored, identifier, other)
 
     def rename(self, cluster: int, label: str) -> Result:
         from kgcluster.workflow import editing
@@ -278,6 +281,12 @@ class Corpus:
         from kgcluster.workflow.methods import method_named
 
         return selection_for(self.workspace, self.ids if ids is None else ids, method_named(method, {})).rows
+
+    def layers(self, ids: Iterable[str] | None = None) -> Layers:
+        """The three-layer method's matrices, a pair's vector and the SciPy linkage."""
+        from kgcluster.workflow.layers import Layers
+
+        return Layers(self.workspace, self.ids if ids is None else ids)
 
 
 def _several(values: Any) -> list[Any]:

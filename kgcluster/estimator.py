@@ -46,7 +46,7 @@ class SemanticClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clust
 
     Examples
     --------
-    >>> texts = ["Oil prices rose.", "Crude oil got dearer.", "The striker scored.", "A late goal won the match."]
+    >>> texts = ["Oil prices rose.", "Crude oil got dearer.", "The striker scored.", "A goal won the match."]
     >>> labels = SemanticClusterer(n_clusters=2).fit_predict(texts)
     >>> bool(labels[0] == labels[1] != labels[2] == labels[3])
     True

@@ -6,6 +6,7 @@ lexicons/         copies of the user's lexicon files
 data-1/graph/     Oxigraph
 data-1/models/    each run's fitted model
 data-1/cache/     vectors and feature matrices, which can be rebuilt
+data-1/snapshots/ what a running server reads
 """
 
 import json

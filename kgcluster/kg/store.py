@@ -146,7 +146,7 @@ class Store:
     def copy_to(self, target: Path) -> None:
         """A consistent copy of a store on disk, which shares its large files where the system can."""
         assert self.folder is not None
-        shutil.copytree(self.folder, target, ignore=shutil.ignore_patterns("graph", layout.LOCK))
+        shutil.copytree(self.folder, target, ignore=shutil.ignore_patterns("graph", "snapshots", layout.LOCK))
         self.graph.backup(str(target / self.manifest.data / "graph"))
 
     def _open_graph(self) -> ox.Store:

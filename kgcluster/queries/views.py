@@ -55,7 +55,7 @@ class GraphViews(Mapping[str, View]):
         if _row_variable(query) == "document":
             table = self._table(query, self._documents)
             return as_view(table.rows(self._documents), table.names)
-        words = self._words
+        words = self.words
         table = self._table(query, words.names)
         return as_view(words.counts @ table.rows(words.names), table.names)
 
@@ -70,7 +70,7 @@ class GraphViews(Mapping[str, View]):
         return as_view(table.rows(self._documents) + table.rows(identifiers), table.names)
 
     @cached_property
-    def _words(self) -> View:
+    def words(self) -> View:
         """How often each document uses each word node."""
         once = self._table(resolve("counts/words"), self._documents)
         repeats = self._table(resolve("counts/repeats"), self._documents)

@@ -58,7 +58,7 @@ def split(workspace: Workspace, number: int, parts: int) -> Run:
 
 
 def _revise(workspace: Workspace, run: Run, selection: Selection, features: Features, labels: Ints) -> Run:
-    """A new run with these labels for the rows. Where they are the old numbers, the user's names carry over."""
+    """A new run with these labels for the rows. A label that is an old number keeps the user's name."""
     model = Model.fit(features, np.unique(labels, return_inverse=True)[1], run.seed)
     names = {
         int(model.labels[rows[0]]): cluster.label

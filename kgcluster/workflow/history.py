@@ -18,7 +18,7 @@ _MOST, _A_GOOD_PART = 0.6, 0.15
 
 @dataclass(frozen=True)
 class Comparison:
-    """Two runs over the documents that both placed. `lineage` has (later cluster, relation, earlier cluster)."""
+    """Two runs over the documents that both placed. `lineage` has clusters as (later, relation, earlier)."""
 
     documents: int
     ari: float

@@ -176,7 +176,7 @@ class _Precomputed:
 
     def encode(self, texts: list[str]) -> list[float]:
         raise InputError(
-            f"The encoder is {PRECOMPUTED!r}, and {len(texts)} texts have no vector. Pass embeddings= with them."
+            f"The encoder is {PRECOMPUTED!r}, and {len(texts)} texts have no vector. Pass their embeddings=."
         )
 
 
