@@ -77,8 +77,8 @@ def _protocol_question() -> Question:
         abort(415, "POST a query as application/sparql-query or application/x-www-form-urlencoded.")
     if len(queries) != 1:
         abort(400, "Give exactly one query, as in /sparql?query=ASK{}. The editor is at /#/sparql.")
-    graphs = (given.getlist(f"{kind}-graph-uri") for kind in ("default", "named"))
-    return Question(queries[0], request.headers.get("Accept", ""), *graphs)
+    default, named = (given.getlist(f"{kind}-graph-uri") for kind in ("default", "named"))
+    return Question(queries[0], request.headers.get("Accept", ""), default, named)
 
 
 def _editor_question() -> Question:

@@ -31,8 +31,8 @@ def render(data: Json) -> str:
         "base-uri": "'none'",
         "form-action": "'none'",
     }
-    template = jinja2.Template(_read("html", ["page"]), autoescape=True, undefined=jinja2.StrictUndefined)
-    return template.render(
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    return environment.from_string(_read("html", ["page"])).render(
         title=data["title"],
         live=live,
         policy="; ".join(f"{directive} {sources}" for directive, sources in policy.items()),
@@ -51,7 +51,7 @@ def _read(extension: str, names: Iterable[str]) -> str:
 def _bokeh(bundle: str) -> str:
     """Read from the installed package, which is not imported: its Python side is not needed."""
     path = distribution("bokeh").locate_file(f"bokeh/server/static/js/{bundle}.min.js")
-    return path.read_text(encoding="utf-8")
+    return Path(str(path)).read_text(encoding="utf-8")
 
 
 def _hash(script: str) -> str:

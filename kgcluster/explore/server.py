@@ -7,7 +7,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-import waitress
+from waitress.server import create_server
 
 from kgcluster.console import log
 from kgcluster.errors import InputError
@@ -27,7 +27,7 @@ def serve_store(store_path: Path, host: str, port: int, limits: Limits | None = 
     with _listen(host, port) as listener, closing(Snapshots(store_path, limits or Limits())) as snapshots:
         with snapshots.latest() as snapshot:
             read_run(snapshot.workspace.store, members=False)
-        server = waitress.create_server(
+        server = create_server(
             create_app(snapshots, host),
             sockets=[listener],
             threads=_THREADS,
