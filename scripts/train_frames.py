@@ -82,7 +82,7 @@ def read_frames() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
     """Each lexical unit's frames, and each frame's elements."""
     units: dict[str, list[str]] = defaultdict(list)
     elements = {}
-    for frame in map(framenet.read_frame, framenet.frame_names()):
+    for frame in framenet.frames().values():
         elements[frame.name] = list(frame.elements)
         for unit in sorted(set(frame.units)):
             units[unit].append(frame.name)

@@ -56,15 +56,15 @@ class Grammar:
     proper_adjective_endings: tuple[str, ...] = ()
     """With a capital, these tell an adjective made from a name: "Pakistani", "Swedish"."""
     agent_markers: frozenset[str] = frozenset()
-    commonest: frozenset[str] = frozenset()
-    """Words as written that are frequent in this language and rare in others."""
+    telltale: str = ""
+    """A pattern for words as written that are frequent in this language and rare in others."""
 
 
 ENGLISH = Grammar(
     framenet=True,
     proper_adjective_endings=("an", "ch", "ese", "i", "ic", "ist", "sh"),
     agent_markers=_words("by"),
-    commonest=_words("the of and to with for from that this it how what my you can are not have"),
+    telltale="the|of|and|to|with|for|from|that|this|it|how|what|my|you|can|are|not|have",
     negators=_words("not never neither nor"),
     negative_words=_words("no neither nobody nothing none"),
     modals=_words("can could may might must shall should will would ought")
@@ -98,7 +98,7 @@ ENGLISH = Grammar(
 GERMAN = Grammar(
     particle_verb="{particle}{verb}",
     agent_markers=_words("von"),
-    commonest=_words("der das und ist nicht ein eine ich mit für auf von zu den sich wie"),
+    telltale="der|das|und|ist|nicht|ein|eine|ich|mit|für|auf|von|zu|den|sich|wie",
     negators=_words("nicht nie niemals"),
     negative_words=_words("kein keine keiner niemand nichts"),
     modals=_words("können müssen dürfen sollen wollen mögen"),
@@ -120,6 +120,7 @@ CHINESE = Grammar(
     spaced=False,
     shortest_word=1,
     extra=("spacy_pkuseg", "zh"),
+    telltale="(?!.*[\u3040-\u30ff]).*[\u4e00-\u9fff]{4}.*",  # a run of Han, and no kana
     particle_verb="{verb}{particle}",
     negators=_words("不 没 没有 未 别 从未 并未 尚未 不再 不能 不会"),
     modals=_words("能 能够 可以 可 会 要 应 应该 应当 必须 可能 不能 不会"),

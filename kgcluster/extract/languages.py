@@ -117,12 +117,12 @@ def check_language(texts: Sequence[str], language: Language) -> None:
 
     Codes, jargon and texts of a few words are no evidence. Most corpora pass without the identifier.
     """
-    grammar = language.grammar
+    is_telltale = re.compile(language.grammar.telltale).fullmatch
     sample = [_prose(text) for text in texts[:: len(texts) // _SAMPLED + 1] if text.strip()]
     doubtful = [
         " ".join(words)
         for words in sample
-        if _is_long_enough(words) and sum(word in grammar.commonest for word in words) < 0.1 * len(words)
+        if _is_long_enough(words) and len(list(filter(is_telltale, words))) < 0.1 * len(words)
     ]
     if 2 * len(doubtful) <= len(sample):
         return

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from kgcluster.lexicon import verbnet
-from kgcluster.resources import FRAMENET, fetch
+from kgcluster.resources import FRAMENET, derived, fetch
 
 XMLNS = "{http://framenet.icsi.berkeley.edu}"
 TABLES = Path(__file__).with_name("data")
@@ -41,7 +41,7 @@ class Inventory(NamedTuple):
 
 def prepare() -> None:
     """Fetch and build what frames and roles need, so that workers find it ready."""
-    fetch(FRAMENET)
+    _frames_file()
     verbnet.prepare()
 
 
@@ -50,14 +50,24 @@ def inventory() -> Inventory:
     return Inventory(**json.loads(gzip.decompress((TABLES / "inventory.json.gz").read_bytes())))
 
 
-def frame_names() -> list[str]:
-    return sorted(path.stem for path in (fetch(FRAMENET) / "frame").glob("*.xml"))
+@cache
+def frames() -> dict[str, Frame]:
+    """Every frame by name, in order."""
+    return {fields[0]: Frame(*fields) for fields in json.loads(_frames_file().read_bytes())}
 
 
-def read_frame(name: str) -> Frame:
-    root = ElementTree.parse(fetch(FRAMENET) / "frame" / f"{name}.xml").getroot()
+def _frames_file() -> Path:
+    def write(file: Path) -> None:
+        paths = sorted((fetch(FRAMENET) / "frame").glob("*.xml"), key=lambda path: path.stem)
+        file.write_text(json.dumps(list(map(_read_frame, paths))), encoding="utf-8")
+
+    return derived(f"framenet-{FRAMENET.version}-frames-1.json", write)
+
+
+def _read_frame(path: Path) -> Frame:
+    root = ElementTree.parse(path).getroot()
     return Frame(
-        name,
+        path.stem,
         _plain(root.findtext(f"{XMLNS}definition", "")),
         {fe.attrib["name"]: fe.attrib["coreType"].startswith("Core") for fe in root.iterfind(f"{XMLNS}FE")},
         [unit_key(unit.attrib["name"]) for unit in root.iterfind(f"{XMLNS}lexUnit")],
