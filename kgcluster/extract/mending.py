@@ -42,7 +42,7 @@ def mend_imperatives(parse: Parse, is_verb: Callable[[str], bool]) -> None:
 
 
 def mend_verbless(parse: Parse, is_verb: Callable[[str], bool]) -> None:
-    """Find the verb in a short English sentence that the tagger read as a row of nouns: "Girls love football".
+    """Find the verb in a short sentence that the tagger read as a row of nouns: "Girls love football".
 
     A plural seldom modifies a noun, so a possible verb between one and another noun is taken as a verb.
     """
