@@ -1,6 +1,6 @@
 """The CPU time of each annotator, and how closely the compiled pipeline follows spaCy's own.
 
-python -m benchmarks.annotators CORPORA [--corpus bbc] [--language en]
+python -m benchmarks.annotators CORPORA [--corpus bbc] [--language en] [--documents N]
 """
 
 import argparse
@@ -16,9 +16,9 @@ import numpy as np
 
 from benchmarks.corpora import load
 from kgcluster.extract import annotator
-from kgcluster.extract.parser import Parser
-from kgcluster.extract.pipeline import Pipeline
 from kgcluster.extract.names import TYPES, find_names
+from kgcluster.extract.parser import Parser
+from kgcluster.extract.pipeline.stock import StockPipeline
 from kgcluster.lexicon import open_lexicons
 
 STAGES = {
@@ -65,16 +65,17 @@ def time_stages(texts: list[str], language: str) -> None:
 def compare_with_spacy(texts: list[str], language: str) -> None:
     """Over the paragraphs that both split into the same tokens."""
     parser = Parser(language)
-    stock = Pipeline(parser.language)
+    stock = StockPipeline(parser.language)
     same: dict[str, list[bool]] = {"tags": [], "lemmas": [], "heads": [], "deps": []}
-    ours, theirs = set(), set()
+    ours, theirs, alike = set(), set(), []
     for number, paragraph in enumerate(
         " ".join(part.split()) for text in texts for part in text.split("\n\n")
     ):
         if not paragraph:
             continue
         compiled, shipped = parser.pipeline.analyse([paragraph]), stock.analyse([paragraph])
-        if list(compiled.words) == list(shipped.words):
+        alike.append(list(compiled.words) == list(shipped.words))
+        if alike[-1]:
             for column, agreed in same.items():
                 agreed += list(np.array(getattr(compiled, column)) == np.array(getattr(shipped, column)))
         (names,) = find_names(list(parser.parse([paragraph])), parser.pipeline, parser.language.grammar)
@@ -82,12 +83,11 @@ def compare_with_spacy(texts: list[str], language: str) -> None:
         for entity in stock.nlp(paragraph).ents:
             if proper := [token for token in entity if token.pos_ == "PROPN" and entity.label_ in TYPES]:
                 theirs.add((number, proper[-1].idx + len(proper[-1]), TYPES[entity.label_]))
+    print(f"paragraphs with the same tokens as spaCy: {np.mean(alike):.1%}")
     print("same as spaCy:", ", ".join(f"{column} {np.mean(agreed):.1%}" for column, agreed in same.items()))
     types = {(number, end): kind for number, end, kind in theirs}
     shared = [types[number, end] == kind for number, end, kind in ours if (number, end) in types]
-    print(
-        f"of {len(ours):,} names, spaCy finds {len(shared):,}, and gives {np.mean(shared):.1%} of those the same type"
-    )
+    print(f"names: {len(ours):,}; spaCy finds {len(shared):,}, {np.mean(shared):.1%} with the same type")
 
 
 def main() -> None:
@@ -95,8 +95,9 @@ def main() -> None:
     options.add_argument("corpora", type=Path)
     options.add_argument("--corpus", default="bbc")
     options.add_argument("--language", default="en")
+    options.add_argument("--documents", type=int, help="read only the first so many")
     arguments = options.parse_args()
-    texts = [row["text"] for row in load(arguments.corpora, arguments.corpus)]
+    texts = [row["text"] for row in load(arguments.corpora, arguments.corpus)][: arguments.documents]
     time_stages(texts, arguments.language)
     compare_with_spacy(texts[:COMPARED], arguments.language)
 

@@ -28,9 +28,8 @@ def report(sample: Sample, training: Sequence[Annotation]) -> None:
     given = [tagger.frame(p, corpus.target_of(p, a), a.unit) if a.unit in units else None for a, p in sample]
     found = [tagger.frames(p, clauses(p)).get(corpus.target_of(p, a)) for a, p in sample]
 
-    print(
-        "| targets | number | most frequent frame | lexical unit given | from raw text |\n|---|---|---|---|---|"
-    )
+    print("| targets | number | most frequent frame | lexical unit given | from raw text |")
+    print("|---|---|---|---|---|")
     for name, suffix in {"all": "", "verbs": ".v", "nouns": ".n"}.items():
         rows = [i for i, (a, _) in enumerate(sample) if a.unit.endswith(suffix)]
         cells = [f"{sum(f[i] == gold[i] for i in rows) / len(rows):.1%}" for f in (frequent, given, found)]
@@ -44,7 +43,7 @@ def report(sample: Sample, training: Sequence[Annotation]) -> None:
 def element_scores(sample: Sample, frames: Iterable[str | None]) -> tuple[float, float, float]:
     """An element is right if its frame, its name and its head word are. Conjuncts count once."""
     labeller = RoleLabeller()
-    core = {name: framenet.read_frame(name).elements for name in framenet.frame_names()}
+    core = {name: frame.elements for name, frame in framenet.frames().items()}
     right = predicted = expected = 0
     for (annotation, parse), frame in zip(sample, frames, strict=True):
         if not annotation.unit.endswith(".v"):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pyoxigraph import Literal, NamedNode
 
 from kgcluster.kg.vocabulary import FE, FN, KGC, RDF, RDFS, SKOS
-from kgcluster.lexicon.framenet import Frame, read_frame
+from kgcluster.lexicon.framenet import Frame, frames
 
 GRAPH = NamedNode("urn:kgcluster:lexicon:framenet")
 
@@ -29,7 +29,7 @@ def describe_frames(names: Iterable[str], seen: set[str]) -> Iterator[str]:
         subject = FN[name]
         if subject.value not in seen:
             seen.add(subject.value)
-            frame = read_frame(name)
+            frame = frames()[name]
             yield from (f"{subject} {predicate} {value} {GRAPH} .\n" for predicate, value in _facts(frame))
             pending += (related for relation, related in frame.relations if relation in RELATIONS)
 

@@ -68,7 +68,7 @@ def test_a_noun_evokes_a_frame(read, text):
 @pytest.mark.parametrize(
     ("text", "word", "frame"),
     [
-        ("She runs the company.", "runs", "Operating_a_system"),
+        ("She runs the company.", "runs", "Leadership"),
         ("She ran to the station.", "ran", "Self_motion"),
         ("The company fired the manager.", "fired", "Firing"),
         ("The soldiers fired rockets at the town.", "fired", "Shoot_projectiles"),

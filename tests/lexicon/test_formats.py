@@ -81,7 +81,7 @@ def test_wn_lmf(open_file):
         "term,concept,broader\nZX-4410,Kühler,machine\nZX-9,kühler,\n",
         "Kühler,machine\nZX-4410,Kühler\nZX-9,Kühler\n",
         "ZX-4410\tKühler\tmachine\nZX-9\tKühler\n",
-        "Parts list;;;\r\n\r\nNote;Broader;Concept;Term\r\nold, small;machine;Kühler;ZX-4410\r\n;;Kühler;ZX-9\r\n",
+        "Parts;;;\r\n\r\nNote;Broader;Concept;Term\r\nold, big;machine;Kühler;ZX-4410\r\n;;Kühler;ZX-9\r\n",
         "# our parts\nterm, concept, broader\nZX-4410, Kühler\nZX-9, Kühler\n, Kühler, machine\n",
     ],
 )
@@ -91,6 +91,12 @@ def test_tables(open_file, table, encoding):
     cooler = concept_of(lexicon, "ZX-4410")
     assert cooler == concept_of(lexicon, "ZX-9")
     assert (cooler.label, [lexicon.concept(iri).label for iri in cooler.ancestors]) == ("Kühler", ["machine"])
+
+
+def test_decomposed_accents_name_the_same_concept(open_file):
+    lexicon = open_file("t.csv", "term,concept\nZX-1,Ku\u0308hler\nZX-2,Kühler\n")
+    assert concept_of(lexicon, "ZX-1") == concept_of(lexicon, "ZX-2") == concept_of(lexicon, "kühler")
+    assert concept_of(lexicon, "ZX-1").label == "Kühler"
 
 
 def test_a_table_keeps_the_iris_that_it_gives(open_file):

@@ -8,6 +8,7 @@ import pytest
 
 from kgcluster.errors import InputError
 from kgcluster.extract.readers import formats, limits
+from kgcluster.extract.readers.prose import markdown_text
 
 
 def pdf(*pages, trailer=""):
@@ -145,3 +146,7 @@ def test_standard_input(data, lines, documents, ids, monkeypatch):
     found = documents("-", lines=lines)
     assert [(d.text, d.source) for d in found] == [("one", "stdin"), ("two", "stdin")]
     assert [d.id for d in found] == ids(["one", "two"])
+
+
+def test_front_matter_may_have_trailing_spaces():
+    assert markdown_text("--- \ntitle: x \n--- \n# Oil \n") == "Oil"

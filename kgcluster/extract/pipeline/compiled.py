@@ -1,72 +1,63 @@
-"""kgcluster's own pipelines, with spaCy's weights and rules but several times its speed."""
+"""The parser and the name recogniser of a built-in pipeline: spaCy's weights at several times its speed."""
 
 import json
-from collections.abc import Sequence
-from functools import cache, partial
-from itertools import accumulate, chain, pairwise
-from operator import itemgetter
+from collections.abc import Callable, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from spacy.attrs import LOWER, NORM, PREFIX, SHAPE, SUFFIX
-from spacy.strings import get_string_id
-from spacy.tokenizer import Tokenizer
-from spacy.tokens import Doc
-from spacy.vocab import Vocab
 
-from kgcluster.extract.languages import Language
-from kgcluster.extract.pipeline.networks import Encoder, Floats, Hashes, Network, Scorer
-from kgcluster.extract.pipeline.rules import Rules
-from kgcluster.extract.pipeline.stock import Analysis, Entity, Ints, Pipeline, columns
-from kgcluster.extract.pipeline.tokenizer import tuned
+from kgcluster.extract.pipeline.interface import Entity, Floats, Hashes, Ints
+from kgcluster.extract.pipeline.networks import Encoder, Scorer
 from kgcluster.extract.pipeline.transitions import ArcEager, Biluo
 
 _LONGEST_SENTENCE = 150
-_FULL_STOPS = [get_string_id(mark) for mark in ".!?"]
-_WIDE_FULL_STOPS = [get_string_id(mark) for mark in "。！？"]
-_PAUSES = [get_string_id(mark) for mark in ".!?;:,；，"]
-_CAPITALISED = [get_string_id(shape) for shape in ("X", "Xx", "Xxx", "Xxxx", "Xxxxx")]
-_UNCASED = [get_string_id("x" * length) for length in range(1, 5)]
+_MARKS: dict[str, Sequence[str]] = {
+    "full stop": ".!?",
+    "wide full stop": "。！？",
+    "pause": ".!?;:,；，",
+    "capitalised": ("X", "Xx", "Xxx", "Xxxx", "Xxxxx"),
+    "uncased": ("x", "xx", "xxx", "xxxx"),
+}
 
 
-class CompiledPipeline(Pipeline):
-    def __init__(self, language: Language) -> None:
-        by_rules = language.grammar.rule_lemmas
-        super().__init__(language, ["tok2vec", "parser", "ner", *(["tagger", "strings"] if by_rules else [])])
-        folder = language.networks()
-        layout = json.loads((folder / "layout.json").read_text(encoding="utf-8"))
+class Tokens(NamedTuple):
+    """The tokens of some pieces, end to end. `features` has a column for each attribute of the encoder."""
+
+    lengths: list[int]
+    starts: Ints
+    ends: Ints
+    orths: Hashes
+    features: Hashes
+
+
+class CompiledNetworks:
+    def __init__(self, folder: Path, string_id: Callable[[str], int]) -> None:
+        layout = json.loads((folder / "layout.json").read_bytes())
         self._encoder = Encoder(folder / "parser", layout["parser"])
         self._parser = ArcEager(Scorer(folder / "parser", layout["parser"]))
-        self.labels = self._parser.labels
         self._name_encoder = Encoder(folder / "ner", layout["ner"])
         self._recogniser = Biluo(Scorer(folder / "ner", layout["ner"]))
-        self._tagger = Network(folder / "tagger.onnx")
-        self._rules = Rules(self.nlp, layout["tags"], self.labels) if by_rules else None
-        self._name_features = cache(partial(_features, self.nlp.vocab))
-        if isinstance(self.nlp.tokenizer, Tokenizer):
-            self.nlp.tokenizer = tuned(self.nlp.tokenizer)
-        # spaCy works out seventeen attributes of each new word, and the networks read these few.
-        getters = self.nlp.vocab.lex_attr_getters
-        self.nlp.vocab.lex_attr_getters = {key: getters[key] for key in (LOWER, NORM, PREFIX, SUFFIX, SHAPE)}
+        self._marks = {kind: np.fromiter(map(string_id, marks), np.uint64) for kind, marks in _MARKS.items()}
+        self.attributes, self.labels = self._encoder.attributes, self._parser.labels
+        self.tags: list[str] = layout["tags"]
 
-    def is_common(self, word: str) -> bool:
-        return super().is_common(word) or (self._rules is not None and self._rules.knows(word))
+    def parse(self, tokens: Tokens) -> tuple[Floats, Ints, Ints]:
+        """Each token's vector, head, and index in `labels`."""
+        vectors = self._encoder(tokens.features, tokens.lengths)
+        return vectors, *self._parser.parse(vectors, self._sure_starts(tokens))
 
-    def is_verb(self, word: str) -> bool:
-        return self._rules is not None and word in self._rules.verbs
+    def named(self, labels: Ints) -> list[str]:
+        return list(map(self.labels.__getitem__, labels.tolist()))
 
-    def analyse(self, pieces: Sequence[str]) -> Analysis:
-        docs = list(map(self.nlp.tokenizer, pieces))
-        lengths = list(map(len, docs))
-        table = columns(docs, ["ORTH", "SHAPE", "IDX", "LENGTH", *self._encoder.attributes])
-        orths, shapes = table[:, 0], table[:, 1]
-        starts, ends = table[:, 2].astype(np.int64), (table[:, 2] + table[:, 3]).astype(np.int64)
-        vectors = self._encoder(table[:, 4:], lengths)
-        heads, labels = self._parser.parse(vectors, _sure_starts(orths, shapes, starts, ends))
-        deps = np.array(self.labels, object)[labels].tolist()
-        return Analysis(lengths, *self._read(docs, orths, vectors, labels), deps, heads, starts, ends)
-
-    def entities(self, texts: Sequence[list[str]], runs: Sequence[list[range]]) -> list[list[Entity]]:
-        features = np.array(list(map(self._name_features, chain.from_iterable(texts))), np.uint64)
+    def entities(
+        self,
+        texts: Sequence[list[str]],
+        runs: Sequence[list[range]],
+        features_of: Callable[[str], tuple[int, ...]],
+    ) -> list[list[Entity]]:
+        features = np.array(list(map(features_of, chain.from_iterable(texts))), np.uint64)
         lengths = list(map(len, texts))
         places = [(text, token) for text, wanted in enumerate(runs) for run in wanted for token in run]
         owners, tokens = np.array(places).T
@@ -78,38 +69,22 @@ class CompiledPipeline(Pipeline):
             found[text].append(Entity(token, token + stop - start, label))
         return found
 
-    def _read(self, docs: list[Doc], orths: Hashes, vectors: Floats, labels: Ints) -> Sequence[Sequence[str]]:
-        if self._rules is not None:
-            tags = self._tagger.by_block(vectors).argmax(axis=1)
-            keys = zip(orths.tolist(), tags.tolist(), labels.tolist(), strict=True)
-            readings = list(map(self._rules.__getitem__, keys))
-            return [list(map(itemgetter(column), readings)) for column in range(4)]
-        for doc, (start, stop) in zip(docs, pairwise(accumulate(map(len, docs), initial=0)), strict=True):
-            doc.tensor = vectors[start:stop]
-            self.nlp(doc)
-        return self.readings(docs)
+    def _sure_starts(self, tokens: Tokens) -> Ints:
+        """The tokens that surely begin a sentence. The parser finds the others.
 
-
-def _features(vocab: Vocab, word: str) -> tuple[int, int, int, int]:
-    lexeme = vocab[word]
-    return lexeme.norm, lexeme.prefix, lexeme.suffix, lexeme.shape
-
-
-def _sure_starts(orths: Hashes, shapes: Hashes, starts: Ints, ends: Ints) -> Ints:
-    """The tokens that surely begin a sentence. The parser finds the others.
-
-    The stretches between them are parsed side by side, so the longest sets the number of steps.
-    """
-    sure = starts == 0
-    sure[1:] |= (
-        np.isin(orths[:-1], _FULL_STOPS) & np.isin(shapes[1:], _CAPITALISED) & (starts[1:] > ends[:-1])
-    )
-    sure[1:] |= np.isin(orths[:-1], _WIDE_FULL_STOPS) & np.isin(shapes[1:], _UNCASED)
-    bounds = np.append(np.flatnonzero(sure), len(sure))
-    for stretch in np.flatnonzero(np.diff(bounds) > _LONGEST_SENTENCE):
-        start, stop = bounds[stretch : stretch + 2]
-        while stop - start > _LONGEST_SENTENCE:
-            pauses = np.flatnonzero(np.isin(orths[start : start + _LONGEST_SENTENCE], _PAUSES))
-            start += pauses[-1] + 1 if len(pauses) else _LONGEST_SENTENCE
-            sure[start] = True
-    return np.flatnonzero(sure)
+        The stretches between them are parsed side by side, so the longest sets the number of steps.
+        """
+        marks, before = self._marks, tokens.orths[:-1]
+        shapes = tokens.features[1:, self.attributes.index("SHAPE")]
+        spaced = tokens.starts[1:] > tokens.ends[:-1]
+        sure = tokens.starts == 0
+        sure[1:] |= np.isin(before, marks["full stop"]) & np.isin(shapes, marks["capitalised"]) & spaced
+        sure[1:] |= np.isin(before, marks["wide full stop"]) & np.isin(shapes, marks["uncased"])
+        bounds = np.append(np.flatnonzero(sure), len(sure))
+        for stretch in np.flatnonzero(np.diff(bounds) > _LONGEST_SENTENCE):
+            start, stop = bounds[stretch : stretch + 2]
+            while stop - start > _LONGEST_SENTENCE:
+                pauses = np.flatnonzero(np.isin(before[start : start + _LONGEST_SENTENCE], marks["pause"]))
+                start += pauses[-1] + 1 if len(pauses) else _LONGEST_SENTENCE
+                sure[start] = True
+        return np.flatnonzero(sure)

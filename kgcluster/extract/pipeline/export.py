@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 import onnx
 import spacy
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from onnx import TensorProto, helper, numpy_helper
 from thinc.api import Model
 
-Floats = NDArray[np.float32]
+from kgcluster.extract.pipeline.interface import Floats
 
 _DEVIATIONS = 4  # activations beyond this many standard deviations are clipped
 _WEIGHT_LEVELS = 63  # seven bits, because eight overflow on processors without VNNI

@@ -7,12 +7,9 @@ from typing import Any
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from thinc.api import NumpyOps
 
-from kgcluster.extract.pipeline.stock import Ints
-
-Floats = NDArray[np.float32]
-Hashes = NDArray[np.uint64]
+from kgcluster.extract.pipeline.hashing import table_keys
+from kgcluster.extract.pipeline.interface import Floats, Hashes, Ints
 
 _BLOCK = 512  # rows a call, which keeps a layer's input and output in the processor's cache
 _MEMO_BITS = 16
@@ -53,7 +50,8 @@ class Encoder:
         rows = np.arange(len(features)) + gap * np.repeat(np.arange(len(lengths)), lengths)
         spaced = np.zeros((rows[-1] + 1 + 2 * gap, self._memo.shape[1]), np.float32)
         spaced[rows + gap] = self._word_vectors(features)
-        return self._encode.by_block(spaced, gap)[rows]
+        vectors: Floats = self._encode.by_block(spaced, gap)[rows]
+        return vectors
 
     def _word_vectors(self, features: Hashes) -> Floats:
         keys = np.ones(len(features), np.uint64)
@@ -74,7 +72,7 @@ class Encoder:
     def _table_rows(self, features: Hashes) -> Ints:
         rows, offset = [], 0
         for column, (seed, size) in zip(features.T, self._tables, strict=True):
-            rows.append(NumpyOps().hash(np.ascontiguousarray(column), seed) % size + offset)
+            rows.append(table_keys(column, seed) % size + offset)
             offset += size
         return np.stack(rows, axis=1).astype(np.int64)
 

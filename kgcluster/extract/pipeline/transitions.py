@@ -9,8 +9,8 @@ from collections import deque
 
 import numpy as np
 
-from kgcluster.extract.pipeline.networks import Floats, Scorer, penalties
-from kgcluster.extract.pipeline.stock import Entity, Ints
+from kgcluster.extract.pipeline.interface import Entity, Floats, Ints
+from kgcluster.extract.pipeline.networks import Scorer, penalties
 
 _SHIFT, _REDUCE, _LEFT, _RIGHT, _BREAK = range(5)
 _LIFTED = "||"
@@ -36,7 +36,7 @@ class ArcEager:
         stops = np.append(starts[1:], len(heads))
         for token, stretch in zip(lifted, np.searchsorted(starts, lifted, "right") - 1, strict=True):
             span = range(starts[stretch], stops[stretch])
-            heads[token] = self._lower(token, self._lifted_from[moves[token]], span, heads, labels)
+            heads[token] = self._lower(int(token), self._lifted_from[moves[token]], span, heads, labels)
         return heads, labels
 
     def _run(self, prepared: Floats, starts: Ints) -> tuple[Ints, Ints]:
@@ -107,7 +107,7 @@ class ArcEager:
                 if child not in (token, parent):
                     if self.labels[labels[child]] == wanted:
                         return int(child)
-                    queue.append(child)
+                    queue.append(int(child))
         return int(heads[token])
 
 

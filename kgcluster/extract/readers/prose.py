@@ -16,7 +16,7 @@ from kgcluster.extract.readers.limits import (
     parsing,
 )
 
-_FRONT_MATTER = re.compile(r"\A---\n(?=[\w-]+:).*?\n(---|\.\.\.)\n", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\A--- *\n(?=[\w-]+:).*?\n(---|\.\.\.) *\n", re.DOTALL)
 _NOT_CONTENT = ["script", "style", "noscript", "template", "svg", "nav", "iframe", "select"]
 _BLOCKS = (
     "title, p, div, h1, h2, h3, h4, h5, h6, li, dt, dd, tr, td, th, caption, pre, blockquote, hr, "
