@@ -20,7 +20,8 @@ from kgcluster.kg.vocabulary import PREFIXES, SKOS, compact
 from kgcluster.queries import running
 from kgcluster.queries.packaged import packaged_queries
 
-TABLE_ROWS, _LONGEST_CELL = 1000, 2000
+MEGABYTE = 1 << 20
+_TABLE_ROWS, _LONGEST_CELL = 1000, 2000
 _RESULT_TYPES = (
     "application/sparql-results+json",
     "application/sparql-results+xml",
@@ -77,7 +78,7 @@ class _Bounded(io.BytesIO):
 
     def write(self, data: Any) -> int:
         if self.tell() + len(data) > self._most:
-            raise LimitError(f"{self._most / (1 << 20):.3g} MB of results", "--max-result")
+            raise LimitError(f"{self._most / MEGABYTE:.4g} MB of results", "--max-result")
         return super().write(data)
 
 
@@ -124,10 +125,10 @@ def _table(store: Store, results: running.Results) -> dict[str, Any]:
     columns, run = running.column_names(results), current_number(store) or 0
     rows = [
         [_cell(store, run, column, term) for column, term in zip(columns, row, strict=True)]
-        for row in islice(results, TABLE_ROWS + 1)
+        for row in islice(results, _TABLE_ROWS + 1)
     ]
-    more, triples = len(rows) > TABLE_ROWS, isinstance(results, ox.QueryTriples)
-    return {"columns": columns, "rows": rows[:TABLE_ROWS], "more": more, "triples": triples}
+    more, triples = len(rows) > _TABLE_ROWS, isinstance(results, ox.QueryTriples)
+    return {"columns": columns, "rows": rows[:_TABLE_ROWS], "more": more, "triples": triples}
 
 
 def _cell(store: Store, run: int, column: str, term: object) -> dict[str, Any]:

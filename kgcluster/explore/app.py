@@ -29,7 +29,7 @@ def create_app(snapshots: Snapshots, host: str) -> Flask:
 
     def ask(question: Question) -> Response:
         with snapshots.latest() as snapshot:
-            body, media_type = snapshot.workers.ask(question)
+            body, media_type = snapshot.workers.ask(question, request.environ["waitress.client_disconnected"])
         return Response(body, mimetype=media_type, headers={"Vary": "Accept"})
 
     @app.route("/sparql", methods=["GET", "POST"])
@@ -45,11 +45,11 @@ def create_app(snapshots: Snapshots, host: str) -> Flask:
         with snapshots.latest() as snapshot, snapshot.views() as views:
             return views.page
 
-    @app.get("/api/<any(edition, documents, document, reading, pair):view>")
+    @app.get("/api/<any(documents, document, reading, pair):view>")
     def api(view: str) -> Json:
         given = request.args
         with snapshots.latest() as snapshot, snapshot.views() as views:
-            if view == "edition" or given.get("edition", views.edition) != views.edition:
+            if given.get("edition", views.edition) != views.edition:
                 return {"edition": views.edition}  # the page's cluster numbers are out of date
             if view == "documents":
                 cluster, offset = given.get("cluster", type=int), max(given.get("offset", 0, int), 0)

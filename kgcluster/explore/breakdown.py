@@ -17,14 +17,13 @@ class Metadata:
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
         names = sorted(documents.columns(catalogue.store))
-        self.left_out = names[_MOST_COLUMNS:]
-        self._columns = {
-            name: documents.column_values(catalogue.store, name) for name in names[:_MOST_COLUMNS]
-        }
+        self.names, self.left_out = names[:_MOST_COLUMNS], names[_MOST_COLUMNS:]
+        self._columns = {name: documents.column_values(catalogue.store, name) for name in self.names}
 
-    def of(self, identifier: str) -> list[tuple[str, str]]:
-        found = ((name, values.get(identifier)) for name, values in self._columns.items())
-        return [(name, _shown(value)) for name, value in found if value is not None]
+    def of(self, identifier: str, limit: int | None = None) -> list[str | None]:
+        """A value for each of `names`, of at most `limit` characters."""
+        found = (values.get(identifier) for values in self._columns.values())
+        return [None if value is None else _shown(value, limit) for value in found]
 
     def breakdowns(self) -> dict[int | None, list[Json]]:
         """By cluster index; None stands for the whole run. They count every document, sampled or not."""
@@ -56,6 +55,6 @@ def _summaries(groups: Mapping[int | None, Sequence[Any]]) -> Iterator[tuple[int
             yield home, {"values": commonest[:_MOST_VALUES], "distinct": len(counts), "total": len(values)}
 
 
-def _shown(value: object) -> str:
+def _shown(value: object, limit: int | None = _LONGEST_VALUE) -> str:
     text = str(value)
-    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"
+    return text if text == text[:limit] else f"{text[:limit]}…"

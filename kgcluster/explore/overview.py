@@ -13,6 +13,7 @@ from kgcluster.kg.run_writer import MARKS
 
 MOST_DOCUMENTS = 6000
 TEXT_BYTES = 4_000_000
+_METADATA_CHARACTERS, _SHORTEST_VALUE = 1_000_000, 24
 OPENING = 240
 # A typical document is the first that a reader opens, so it keeps this many times the text of the others.
 _TYPICAL_SHARE = 8
@@ -30,8 +31,9 @@ def overview(catalogue: Catalogue, metadata: Metadata, title: str, *, live: bool
     if not live:
         for identifier, why in in_brief(catalogue, placed).items():
             cards[identifier]["why"] = why
+        limit = max(_METADATA_CHARACTERS // max(len(cards) * len(metadata.names), 1), _SHORTEST_VALUE)
         for identifier, card in cards.items():
-            card["metadata"] = metadata.of(identifier)
+            card["metadata"] = metadata.of(identifier, limit)
 
     breakdowns = metadata.breakdowns()
     clusters = [
@@ -60,6 +62,7 @@ def overview(catalogue: Catalogue, metadata: Metadata, title: str, *, live: bool
             "weights": sorted(run.weights.items(), key=lambda item: -item[1]),
             "breakdown": breakdowns[None],
         },
+        "columns": metadata.names,
         "levels": run.levels,
         "clusters": clusters,
         "documents": list(cards.values()),

@@ -39,4 +39,7 @@ def likeness(catalogue: Catalogue, first: str, second: str) -> Json:
 
 
 def _rows(reasons: Iterable[Reason]) -> list[Row]:
-    return [(r.label, r.layer, "" if r.view == "terms" else r.view, round(r.value, 3)) for r in reasons]
+    def view(reason: Reason) -> str:
+        return "" if reason.view == "terms" or reason.layer == "dense" else reason.view
+
+    return [(reason.label, reason.layer, view(reason), round(reason.value, 4)) for reason in reasons]

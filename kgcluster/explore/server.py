@@ -31,6 +31,7 @@ def serve_store(store_path: Path, host: str, port: int, limits: Limits | None = 
             create_app(snapshots, host),
             sockets=[listener],
             threads=_THREADS,
+            channel_request_lookahead=1,  # lets it notice that a client has left
             max_request_body_size=MOST_REQUEST_BYTES,
             outbuf_overflow=sys.maxsize,  # else large answers pass through temporary files
         )

@@ -2,7 +2,6 @@
 
 import re
 from functools import cached_property
-from itertools import compress
 
 from kgcluster.explore import reasons
 from kgcluster.explore.breakdown import Metadata
@@ -26,7 +25,6 @@ class Views:
         self._store = workspace.store
         self._catalogue = Catalogue(workspace, read_run(workspace.store))
         self._metadata = Metadata(self._catalogue)
-        self._last_search: tuple[str, list[Entry]] = ("", self._catalogue.entries)
         self.edition = f"{self._store.manifest.base_iri}{self._store.manifest.edition}"
 
     @cached_property
@@ -65,6 +63,13 @@ class Views:
     def _on_map(self) -> set[str]:
         return {entry.id for entry in self._catalogue.sample(MOST_DOCUMENTS)}
 
+    @cached_property
+    def _searchable(self) -> list[tuple[Entry, str]]:
+        return [
+            (entry, f"{entry.id}\n{documents.text_of(self._store, entry.id)}".lower())
+            for entry in self._catalogue.entries
+        ]
+
     def _entry(self, identifier: str) -> Entry:
         """A query can lead to a stored document that the run left out."""
         outsider = Entry(Membership(identifier, note="not in this run"), [], -1, typical=False)
@@ -74,12 +79,7 @@ class Views:
         """The documents whose id or text has every word."""
         if not (words := search.lower().split()):
             return self._catalogue.entries
-        if search != self._last_search[0]:
-            entries = self._catalogue.entries
-            texts = (f"{entry.id}\n{documents.text_of(self._store, entry.id)}".lower() for entry in entries)
-            passes = (all(word in text for word in words) for text in texts)
-            self._last_search = (search, list(compress(entries, passes)))
-        return self._last_search[1]
+        return [entry for entry, text in self._searchable if all(word in text for word in words)]
 
     def _excerpt(self, entry: Entry, search: str) -> Json:
         """A card whose text is the stretch around the first word sought."""

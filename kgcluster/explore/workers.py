@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -12,12 +13,11 @@ from pathlib import Path
 import psutil
 
 from kgcluster.errors import KgclusterError, QueryError
-from kgcluster.explore.answering import Answer, LimitError, Question, answer
+from kgcluster.explore.answering import MEGABYTE, Answer, LimitError, Question, answer
 from kgcluster.kg.folder import read_manifest
 from kgcluster.kg.store import Store
 
-MEGABYTE = 1 << 20
-AT_ONCE = 2
+_AT_ONCE = 2
 _WATCH_SECONDS = 0.05
 
 
@@ -34,18 +34,19 @@ class Workers:
     def __init__(self, store: Path, limits: Limits) -> None:
         self._store = store
         self._limits = limits
-        self._turns = threading.Semaphore(AT_ONCE)
+        self._turns = threading.Semaphore(_AT_ONCE)
         self._all: set[_Worker] = set()
         self._idle: list[_Worker] = []
         self._lock = threading.Lock()
 
-    def ask(self, question: Question) -> Answer:
+    def ask(self, question: Question, is_abandoned: Callable[[], bool]) -> Answer:
+        """Waits for its turn. A worker is stopped at a limit, or when nobody wants the answer any more."""
         with self._turns:
             with self._lock:
                 worker = self._idle.pop() if self._idle else _Worker(self._store, self._limits)
                 self._all.add(worker)
             try:
-                reply = worker.ask(question)
+                reply = worker.ask(question, is_abandoned)
             except BaseException:
                 worker.stop()
                 self._all.discard(worker)
@@ -69,11 +70,11 @@ class _Worker:
         self._process.start()
         far_end.close()
 
-    def ask(self, question: Question) -> Answer | KgclusterError:
+    def ask(self, question: Question, is_abandoned: Callable[[], bool]) -> Answer | KgclusterError:
         try:
             self._pipe.send(question)
             self._pipe.recv()  # the clock starts when the worker does
-            self._watch()
+            self._watch(is_abandoned)
             reply: Answer | KgclusterError = self._pipe.recv()
         except (EOFError, OSError, psutil.Error) as error:
             raise QueryError("The query crashed its process. Try one that is less deeply nested.") from error
@@ -83,10 +84,12 @@ class _Worker:
         self._process.kill()
         self._process.join()
 
-    def _watch(self) -> None:
+    def _watch(self, is_abandoned: Callable[[], bool]) -> None:
         limits, process = self._limits, psutil.Process(self._process.pid)
         deadline = time.monotonic() + limits.seconds
         while not self._pipe.poll(_WATCH_SECONDS):
+            if is_abandoned():
+                raise QueryError("The query was stopped, as its client has left.")
             if time.monotonic() > deadline:
                 raise LimitError(f"{limits.seconds:g} seconds", "--timeout")
             if process.memory_info().rss > limits.memory_megabytes * MEGABYTE:

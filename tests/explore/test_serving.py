@@ -72,6 +72,15 @@ def test_a_slow_query_holds_up_nothing_and_dies_with_a_killed_server(serve, stor
     assert until(lambda: all(map(has_ended, children)))
 
 
+def test_a_query_ends_when_its_client_leaves(serve, store_copy, workers):
+    server = serve(store_copy, "--timeout", 600)
+    server.rows(COUNT)
+    (worker,) = workers(server)
+    with pytest.raises(requests.Timeout):
+        requests.get(f"{server.url}sparql", {"query": ENDLESS}, timeout=1)
+    assert until(lambda: not worker.is_running())
+
+
 def test_add_and_cluster_run_while_serving_and_show_up(serve, store_copy):
     server = serve(store_copy)
     assert server.rows(COUNT) == [{"n": "40"}]

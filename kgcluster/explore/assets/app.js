@@ -47,16 +47,16 @@ function present(view, target, { content, cluster = null, dot = null }) {
   const onMap = target === $("panel");
   const moved = location.hash !== state.hash && state.hash !== undefined;
   Object.assign(state, { cluster, dot, hash: location.hash, level: Math.max(state.level, cluster?.level ?? -Infinity) });
-  Object.assign(document.body.dataset, { view: view || (state.search ? "search" : "overview") });
+  document.body.dataset.view = view || (state.search ? "search" : "overview");
   document.body.ariaBusy = null;
   $("atlas").hidden = !onMap;
   if (DATA.live) showNavigation(view, onMap);
   fill(target, content).scrollTop = 0;
   if (onMap) [map, tree].forEach((part) => part.update());
-  if (!document.activeElement.checkVisibility() || document.activeElement === document.body) {
-    if (moved) target.querySelector("h2")?.focus({ preventScroll: true });
-  }
-  if (moved) scrollTo(0, 0);
+  if (!moved) return;
+  const focusIsLost = !document.activeElement.offsetParent; // it was on something now hidden or replaced
+  if (focusIsLost) target.querySelector("h2")?.focus({ preventScroll: true });
+  scrollTo(0, 0);
 }
 
 /** A cluster that the coarser level hides gives way to the one that holds it. */

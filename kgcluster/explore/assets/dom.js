@@ -48,8 +48,9 @@ function bars(rows) {
   return h("ul.bars", rows.map(bar));
 }
 
-const anyOf = (words) => new RegExp(`(${words.map((w) => w.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})`, "i");
+const literally = (word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+const anyOf = (words, pattern = literally) => new RegExp(`(${words.map(pattern).join("|")})`, "i");
 
-function highlighted(text, words) {
-  return words.length ? text.split(anyOf(words)).map((part, i) => (i % 2 ? h("mark", part) : part)) : text;
+function highlighted(text, words, pattern) {
+  return words.length ? text.split(anyOf(words, pattern)).map((part, i) => (i % 2 ? h("mark", part) : part)) : text;
 }

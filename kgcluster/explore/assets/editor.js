@@ -38,14 +38,16 @@ class Editor {
   }
 
   async run() {
-    const asked = (this.latest = { ...Object.fromEntries(new FormData(this.form)), packaged: this.packaged.name });
+    this.running?.abort(); // the server then stops the query before
+    const { signal } = (this.running = new AbortController());
+    const asked = { ...Object.fromEntries(new FormData(this.form)), packaged: this.packaged.name };
     fill(this.results, h("p.hint", "Running…"));
-    const content = await this.#post(asked).then(async (response) => this.#table(await response.json(), asked)).catch(failure);
-    if (asked === this.latest) fill(this.results, content);
+    const content = await this.#post(asked, signal).then(async (response) => this.#table(await response.json(), asked)).catch(failure);
+    if (!signal.aborted) fill(this.results, content);
   }
 
-  #post(fields) {
-    return request("api/query", { method: "POST", body: new URLSearchParams(fields) });
+  #post(fields, signal) {
+    return request("api/query", { method: "POST", body: new URLSearchParams(fields), signal });
   }
 
   #table({ columns, rows, more, triples }, asked) {

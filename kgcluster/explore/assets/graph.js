@@ -1,9 +1,10 @@
 // A document's graph as a drawing: subjects, then events in the order of the text, then other arguments.
-// A word or name that several events share is one node.
+// Events that share a word or a name share its node. It is drawn again if the last drawing is far above.
 
 const ROW = 30;
 const COLUMNS = { subject: 0, event: 350, other: 700 };
 const NODE_WIDTH = 180;
+const LONGEST_REACH = 9;
 const MOST_EVENTS = 300;
 
 const shorten = (text, length) => ([...text].length > length ? `${[...text].slice(0, length - 1).join("")}…` : text);
@@ -16,7 +17,7 @@ function graphNode({ column, row, label, kind, detail, events }) {
     h("title", label),
     h("rect", { y: -height / 2, width: NODE_WIDTH, height, rx: kind === "event" ? 6 : 12 }),
     h("text", centred(detail ? -3 : 4), shorten(label, 25)),
-    detail && h("text.detail", centred(12), shorten(detail, 30)));
+    detail && h("text.detail", centred(12), shorten(detail, 28)));
 }
 
 /** The edge runs level past its label, so that labels of different edges never meet. */
@@ -31,7 +32,7 @@ function graphEdge({ event, row, node, label }, eventRow) {
 }
 
 function drawGraph(events) {
-  const [fillers, parts] = [new Map(), []];
+  const [latest, fillers, parts] = [new Map(), [], []];
   let top = 0.5;
   events.slice(0, MOST_EVENTS).forEach((event, index) => {
     const sides = Object.groupBy(event.arguments, (argument) => (argument.slot === "subject" ? "subject" : "other"));
@@ -40,9 +41,14 @@ function drawGraph(events) {
     for (const [column, side] of Object.entries(sides)) {
       side.forEach(({ label, role, slot, is_name: isName }, position) => {
         const [row, key] = [middle + position - (side.length - 1) / 2, `${column} ${label}`];
-        if (!fillers.has(key)) fillers.set(key, { column, row, label, kind: isName ? "name" : "role", events: [] });
-        fillers.get(key).events.push(index);
-        parts.push(graphEdge({ event: index, row, node: fillers.get(key), label: role || slot }, middle));
+        let node = latest.get(key);
+        if (!node || row - node.row > LONGEST_REACH) {
+          node = { column, row, label, kind: isName ? "name" : "role", events: node?.events ?? [] };
+          latest.set(key, node);
+          fillers.push(node);
+        }
+        node.events.push(index);
+        parts.push(graphEdge({ event: index, row, node, label: role || slot }, middle));
       });
     }
     parts.push(graphNode({ column: "event", row: middle, label: eventName(event), kind: "event", detail: event.frame, events: [index] }));
@@ -50,7 +56,7 @@ function drawGraph(events) {
   });
   const viewBox = `-2 0 ${COLUMNS.other + NODE_WIDTH + 4} ${(top + 0.3) * ROW}`;
   return [
-    h("div.scroller", { tabindex: 0 }, h("svg.graph", { viewBox, role: "img", "aria-label": "The document's events and their arguments" }, parts, [...fillers.values()].map(graphNode))),
+    h("div.scroller", { tabindex: 0 }, h("svg.graph", { viewBox, role: "img", "aria-label": "The document's events and their arguments" }, parts, fillers.map(graphNode))),
     events.length > MOST_EVENTS && h("p.hint", `The first ${MOST_EVENTS} of ${plural(events.length, "event")} are drawn.`),
   ];
 }

@@ -1,7 +1,7 @@
 // The clusters' labels on the map. One that finds no free place is hidden until zooming makes room.
 
 const EDGE = 5;
-const CROWD = 24;
+const [BUSY, CROWDED] = [10, 30];
 const MOST_LABELS = 400;
 
 class Labels {
@@ -16,8 +16,9 @@ class Labels {
       const attributes = { href: clusterRoute(cluster), tabindex: -1, draggable: "false", "--colour": cluster.colour };
       return { cluster, element: h("a.label", attributes, h("bdi", cluster.label)) };
     });
-    this.layer.classList.toggle("crowded", labelled.length > CROWD);
-    this.gap = labelled.length > CROWD ? 13 : 4; // so that the dots still show between many labels
+    this.crowded = labelled.length > CROWDED;
+    this.layer.className = this.crowded ? "crowded" : labelled.length > BUSY ? "busy" : "";
+    this.gap = this.crowded ? 13 : 3; // so that the dots still show between many labels
     fill(this.layer, this.items.map((item) => item.element));
     this.measure();
   }
@@ -47,14 +48,22 @@ class Labels {
     }
   }
 
-  /** On the cluster's anchor, or just above or below it. If that is out of view, on the dots in view. */
+  /** On the cluster's anchor or beside it, nearest first. If that is out of view, on the dots in view. */
   #places({ cluster, width, height }, view) {
     const seen = view.shows(cluster.anchor) ? [cluster.anchor] : cluster.dots.filter((dot) => view.shows(dot));
     if (!seen.length) return [];
     const [x, y] = view.project(leastBy(seen, (dot) => distance(dot, cluster.anchor)));
-    const left = clamp(x - width / 2, EDGE, view.width - width - EDGE);
-    const shifts = Math.sqrt(cluster.dots.length) * view.pitch < 2 * height ? [-1, 0] : [-0.5, -1, 0];
-    return shifts.map((shift) => ({ left, top: clamp(y + shift * height, EDGE, view.height - height - EDGE), width, height }));
+    const radius = (Math.sqrt(cluster.dots.length) * view.pitch) / 2;
+    const beside = height / 2 + (cluster === state.cluster ? Math.max(radius, 28) : radius * 0.8);
+    // A label would hide a small cluster, so it goes above or below one.
+    const rises = radius < height ? [-beside, beside] : [0, -height / 2, height / 2, -beside, beside];
+    const slides = this.crowded ? [0] : [0, -width / 3, width / 3];
+    return rises.flatMap((rise) => slides.map((slide) => ({
+      left: clamp(x + slide - width / 2, EDGE, view.width - width - EDGE),
+      top: clamp(y + rise - height / 2, EDGE, view.height - height - EDGE),
+      width,
+      height,
+    })));
   }
 }
 

@@ -9,16 +9,20 @@ class DocumentMap {
     this.labels = new Labels($("labels"));
     this.x = new Bokeh.Range1d({ start: -1, end: 1 });
     this.y = new Bokeh.Range1d({ start: -1, end: 1 });
-    this.columns = new Bokeh.ColumnDataSource({ data: { x: [], y: [], colour: [] } });
     const wheel = new Bokeh.WheelZoomTool({ zoom_on_axis: false, speed: 1 / 400 });
     const figure = Bokeh.Plotting.figure({
       x_range: this.x, y_range: this.y, x_axis_type: null, y_axis_type: null, sizing_mode: "stretch_both",
-      tools: [new Bokeh.PanTool(), wheel], toolbar_location: null, lod_threshold: null, min_border: 0,
+      tools: [new Bokeh.PanTool(), wheel], toolbar_location: null, min_border: 0,
+      lod_threshold: null, lod_interval: 0, // every dot is drawn while dragging, and just once a move
       background_fill_color: null, border_fill_color: null, outline_line_color: null,
     });
     figure.toolbar.active_scroll = wheel;
-    const fields = { x: { field: "x" }, y: { field: "y" }, fill_color: { field: "colour" } };
-    this.glyph = figure.scatter({ ...fields, source: this.columns, line_color: null }).glyph;
+    const layer = () => figure.scatter({
+      x: { field: "x" }, y: { field: "y" }, fill_color: { field: "colour" }, line_color: null,
+      source: new Bokeh.ColumnDataSource({ data: { x: [], y: [], colour: [] } }),
+    });
+    [this.dimLayer, this.litLayer] = [layer(), layer()];
+    this.dimLayer.glyph.fill_alpha = 0.19;
     this.#resized();
     this.drawn = Bokeh.Plotting.show(figure, $("plot"));
     this.x.change.connect(() => this.#moved());
@@ -55,11 +59,13 @@ class DocumentMap {
     const { level, cluster, matches, dot: chosen } = state;
     if (this.level !== level) this.labels.show(onLevel((this.level = level)));
     this.isLit = (dot) => (!cluster || dot.homes.includes(cluster.index)) && (!matches || matches.has(dot.id));
-    this.columns.data = {
-      x: Float32Array.from(dots, (dot) => dot.x),
-      y: Float32Array.from(dots, (dot) => dot.y),
-      colour: dots.map((dot) => homeOf(dot, level).colour + (this.isLit(dot) ? "" : "30")),
-    };
+    const columns = (some) => ({
+      x: Float32Array.from(some, (dot) => dot.x),
+      y: Float32Array.from(some, (dot) => dot.y),
+      colour: some.map((dot) => homeOf(dot, level).colour),
+    });
+    this.dimLayer.data_source.data = columns(dots.filter((dot) => !this.isLit(dot)));
+    this.litLayer.data_source.data = columns(dots.filter(this.isLit));
     const target = chosen ?? cluster?.anchor;
     if (target && !this.shows(target)) this.#look(target, this.scale);
     this.#moved();
@@ -93,8 +99,10 @@ class DocumentMap {
   #moved() {
     cancelAnimationFrame(this.frame);
     this.frame = requestAnimationFrame(() => {
-      const size = Math.round(clamp(this.pitch * 0.9, 2.5, 15) * 2) / 2;
-      if (size !== this.size) this.glyph.size = this.size = size;
+      this.size = Math.round(clamp(this.pitch * 0.9, 2.5, 15) * 2) / 2;
+      const isFew = state.matches && state.matches.size < dots.length / 10;
+      this.dimLayer.glyph.size = this.size;
+      this.litLayer.glyph.size = isFew ? Math.max(this.size, 7) : this.size;
       const fixtures = [...this.root.querySelectorAll(".fixture")];
       const taken = fixtures.map((e) => ({ left: e.offsetLeft, top: e.offsetTop, width: e.offsetWidth, height: e.offsetHeight }));
       if (state.dot) {

@@ -39,11 +39,13 @@ function searchPanel(found) {
 }
 
 async function flaggedPanel() {
+  const found = await source.documents({ flagged: true });
+  const sampled = found.total < DATA.run.flagged && ` The sample holds ${count(found.total)} of the ${count(DATA.run.flagged)}.`;
   return [
     trail([]),
     heading("Flagged documents"),
-    h("p.hint", "These have nothing to read, or fit no cluster well."),
-    documentList({ flagged: true }, await source.documents({ flagged: true })),
+    h("p.hint", "These have nothing to read, or fit no cluster well.", sampled),
+    documentList({ flagged: true }, found),
   ];
 }
 
@@ -86,12 +88,13 @@ function documentPanel(doc) {
   const cut = doc.length && h("p.hint", `Cut short: the whole text has ${count(doc.length)} characters.`);
   const folded = doc.text.length > 700 && h("button.more", { onclick: () => (folded.textContent = text.classList.toggle("folded") ? "Read on" : "Fold") }, "Read on");
   text.classList.toggle("folded", Boolean(folded));
+  const metadata = DATA.columns.map((column, index) => [column, doc.metadata[index]]).filter(([, value]) => value !== null);
   return [
     trail(doc.homes.map((home) => clusters[home]).filter((cluster) => cluster.level <= Math.max(state.level, 0))),
     heading(h("bdi", doc.id)),
     DATA.live && documentActions(doc),
     text, folded, cut,
     whySection(doc),
-    doc.metadata.length > 0 && section("Metadata", facts(doc.metadata)),
+    metadata.length > 0 && section("Metadata", facts(metadata)),
   ];
 }

@@ -32,10 +32,9 @@ async function readingSheet(id) {
 }
 
 function layerCards(layers) {
-  const largest = largestOf(layers.flatMap((layer) => layer.reasons));
   const card = ({ name, value, reasons }) => h("div.card", { "--colour": layerColour(name) },
     h("h4", name, h("span", value.toFixed(3))),
-    reasons.length ? reasonBars(reasons, largest) : h("p.hint", "Nothing in common."));
+    reasons.length ? reasonBars(reasons) : h("p.hint", "Nothing in common."));
   return h("div.cards", layers.map(card));
 }
 
@@ -55,8 +54,9 @@ async function pairSheet(id = "", other = "") {
   const pair = await ask("pair", { id, other }).catch((error) => error);
   if (pair instanceof Error) return [top, failure(pair)];
   const shared = pair.vector.concat(pair.layers).flatMap((layer) => layer.reasons).filter(([, layer, , value]) => layer === "lexical" && value > 0);
-  const words = shared.map(([label]) => label).filter((label) => label.length > 2 || /[^ -~]/.test(label));
-  const side = (doc) => h("div", documentHeader(doc), h("p.text.boxed", { dir: "auto", tabindex: 0 }, highlighted(doc.text, words)));
+  const words = shared.map(([label]) => label);
+  const inflected = (word) => (/^\w/.test(word) ? `\\b${literally(word)}(?:s|es|d|ed|ing)?\\b` : literally(word));
+  const side = (doc) => h("div", documentHeader(doc), h("p.text.boxed", { dir: "auto", tabindex: 0 }, highlighted(doc.text, words, inflected)));
   const match = (event, sentence) => h("div", h("b", event), h("p", sentence));
   return [
     top,
@@ -66,6 +66,6 @@ async function pairSheet(id = "", other = "") {
     pair.vector.length > 0 && section(["Three-layer vector", h("small", "each from 0 to 1")], layerCards(pair.vector)),
     pair.events.length > 0 && section("Matching events",
       pair.events.map((m) => h("div.columns.match", match(m.first, m.first_sentence), match(m.second, m.second_sentence)))),
-    pair.paths.length > 0 && section("Lexicon paths", h("div.paths", pair.paths.map(chips))),
+    pair.paths.length > 0 && section("Lexicon paths", h("div.paths", pair.paths.map((steps) => h("p", steps.map((step) => h("span", step)))))),
   ];
 }

@@ -18,8 +18,7 @@ class ClusterTree {
     if (this.level !== state.level) {
       this.level = state.level;
       this.links = new Map();
-      this.largest = Math.max(...onLevel(this.level).map((cluster) => cluster.size));
-      fill(this.list, onLevel(DATA.levels[0]).map((cluster) => this.#branch(cluster)));
+      fill(this.list, this.#branches(onLevel(DATA.levels[0])));
       $("levels").querySelector(`[value="${this.level}"]`).checked = true;
     }
     const current = this.links.get(state.cluster);
@@ -29,13 +28,18 @@ class ClusterTree {
     if (this.list.scrollHeight > this.list.clientHeight) current?.scrollIntoView({ block: "nearest" });
   }
 
+  #branches(siblings) {
+    return siblings.map((cluster) => this.#branch(cluster));
+  }
+
   #branch(cluster) {
     const isLeaf = cluster.level === this.level || !cluster.children.length;
-    const attributes = { href: clusterRoute(cluster), title: cluster.label, "--colour": cluster.colour, "--share": cluster.size / this.largest };
+    if (!isLeaf && cluster.children.length === 1) return this.#branch(cluster.children[0]);
+    const attributes = { href: clusterRoute(cluster), "--colour": cluster.colour };
     const link = h(isLeaf ? "a.leaf" : "a.branch", attributes,
       isLeaf && swatch(cluster), h("bdi.name", cluster.label), h("span.value", count(cluster.size)));
     this.links.set(cluster, link);
-    return h("li", link, !isLeaf && h("ul", cluster.children.map((child) => this.#branch(child))));
+    return h("li", link, !isLeaf && h("ul", this.#branches(cluster.children)));
   }
 
   /** The whole tree is one stop for the Tab key. The arrow keys move inside it. */
