@@ -1,8 +1,10 @@
 """Figures 5 and 6 and the timing tables of Liu, Liu and Wang (2015), at each level of a corpus's classes."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from itertools import product
 from pathlib import Path
 from statistics import mean
@@ -10,11 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
+from scipy.stats import sem
 
 from benchmarks.corpora import load
 from benchmarks.papers import arguments, parsed, print_table
-from kgcluster.cluster.extension import ALGORITHMS, SPACES, Extension, Vectors
-from kgcluster.cluster.features import Features, Ints
+from kgcluster.cluster.extension import ALGORITHMS, KEYWORDS, SPACES, Extension, Vectors
+from kgcluster.cluster.features import Features, Floats, Ints
 from kgcluster.cluster.metrics import scores
 
 BLENDS = (0, 0.2, 0.4, 0.6, 0.7, 0.8, 1)
@@ -52,11 +55,10 @@ class Experiment:
                 seconds = time.process_time() - started
                 runs.append(scores(truth, labels[self.rows]) | {"seconds": seconds})
 
-    def sweep_blend(self) -> Curves:
-        """Figure 5. The topics are sampled once."""
-        started = time.process_time()
-        vectors = Extension(spaces="V+H+L").vectors(self.features, seed=0)
-        print(f"Queries, extension and LDA took {time.process_time() - started:.0f} CPU seconds.")
+    def sweep_blend(self, keywords: str, topics: Floats) -> Curves:
+        """Figure 5. Each space is made once."""
+        with timed(f"Choosing and extending the keywords ({keywords})"):
+            vectors = {**Extension(keywords=keywords).vectors(self.features, seed=0), "L": topics}
         for letter, space in vectors.items():
             empty = np.mean(space.sum(axis=1) == 0)
             print(f"{letter} has {space.shape[1]:,} dimensions, and {empty:.1%} of its rows are empty.")
@@ -66,16 +68,43 @@ class Experiment:
         return curves
 
     def sweep_share(self) -> Curves:
-        """Figure 6, which extends all words at a blend of 0.8; and the same for the words of chains."""
+        """Figure 6, which extends all words at a blend of 0.8; the same for chains; and plain TF-IDF."""
         curves: Curves = {}
-        for keywords, share in product(("all", "chains"), SHARES):
+        for keywords, share in product(KEYWORDS, SHARES):
             method = Extension(0.8, keywords=keywords, feature_share=share)
-            self.run(curves, keywords, share, method, method.vectors(self.features, seed=0))
+            vectors = method.vectors(self.features, seed=0)
+            self.run(curves, f"{keywords}, V+H", share, method, vectors)
+            if keywords == "all":
+                self.run(curves, "all, V alone", share, replace(method, blend=0), vectors)
         return curves
+
+    def topics(self, stores: Path | None) -> Floats:
+        """The LDA space, kept beside the stores under a digest of all that it depends on."""
+        method, counts = Extension(spaces="V+L"), self.features.views["terms"].counts
+        source = b"".join([repr(method).encode(), *map(bytes, (counts.data, counts.indices, counts.indptr))])
+        path = stores and stores / f"topics-{sha256(source).hexdigest()[:16]}.npy"
+        if path and path.exists():
+            return np.asarray(np.load(path))
+        with timed(f"LDA on {counts.sum():,.0f} tokens"):
+            topics = np.asarray(method.vectors(self.features, seed=0)["L"])
+        if path:
+            np.save(path, topics)
+        return topics
+
+
+@contextmanager
+def timed(step: str) -> Iterator[None]:
+    started = time.process_time()
+    yield
+    print(f"{step}: {time.process_time() - started:.1f} CPU seconds.", flush=True)
 
 
 def average(runs: list[dict[str, float]], score: str) -> float:
     return mean(run[score] for run in runs)
+
+
+def standard_error(runs: list[dict[str, float]], score: str) -> float:
+    return float(sem([run[score] for run in runs]))
 
 
 def print_curves(title: str, curves: Curves) -> None:
@@ -87,8 +116,8 @@ def print_curves(title: str, curves: Curves) -> None:
     print_table(f"{title}: {' / '.join(MEASURES.values())}, in per cent", header, rows)
     every = [runs for points in curves.values() for runs in points.values()]
     for score, label in MEASURES.items():
-        spread = np.median([np.ptp([run[score] for run in runs]) for runs in every])
-        print(f"Median range of {label} between seeds: {100 * spread:.1f}")
+        error = np.median([standard_error(runs, score) for runs in every])
+        print(f"Median standard error of {label}: {100 * error:.1f}")
 
 
 def print_times(curves: Curves) -> None:
@@ -101,15 +130,20 @@ def print_times(curves: Curves) -> None:
 
 
 def plot(curves: Curves, x_label: str, path: Path) -> None:
-    """A row of panels for each number of clusters, and a column for each measure and algorithm."""
+    """A row of panels for each number of clusters, and a column for each measure and algorithm.
+
+    A band is one standard error each way.
+    """
     counts, columns = sorted({curve.count for curve in curves}), list(product(MEASURES, ALGORITHMS))
     figure = Figure(figsize=(11, 0.5 + 2.4 * len(counts)), layout="constrained")
     panels = figure.subplots(len(counts), len(columns), sharex=True, sharey="row", squeeze=False)
     for panel, (count, (score, algorithm)) in zip(panels.flat, product(counts, columns), strict=True):
         own = {curve.name: points for curve, points in curves.items() if curve[:2] == (algorithm, count)}
         for (name, points), marker in zip(own.items(), "os^", strict=False):
-            heights = [average(runs, score) for runs in points.values()]
+            heights = np.array([average(runs, score) for runs in points.values()])
+            errors = np.array([standard_error(runs, score) for runs in points.values()])
             panel.plot(list(points), heights, marker=marker, markersize=4, label=name)
+            panel.fill_between(list(points), heights - errors, heights + errors, alpha=0.15)
         panel.set_title(f"{MEASURES[score]}, {algorithm}, k = {count}", fontsize=10)
         panel.grid(alpha=0.3)
     panels[0, 0].legend(fontsize=8)
@@ -123,7 +157,7 @@ def main() -> None:
     parser.add_argument("--corpus", default="20ng")
     parser.add_argument("--language", default="en")
     parser.add_argument("--lexicon", type=Path, action="append", default=[], help="a file; may be repeated")
-    parser.add_argument("--seeds", type=int, default=3, help="runs to average at each point")
+    parser.add_argument("--seeds", type=int, default=3, help="runs to average at each point, 2 or more")
     parser.add_argument("--images", type=Path, default=Path("docs/images"), help="where the plots go")
     options = parser.parse_args()
     records = load(options.corpora, options.corpus)
@@ -131,13 +165,20 @@ def main() -> None:
     settings = {"language": options.language, "lexicons": options.lexicon, "jobs": options.jobs}
     with parsed(options.corpus, records, options.stores, encoder="none", **settings) as corpus:
         ids = [record["id"] for record in records]
-        features, rows = corpus.features(ids, method="extension"), corpus.rows(ids, method="extension")
+        with timed("Putting every possible sense in the graph, and pulling the features"):
+            features = corpus.features(ids, method="extension")
+            for view in "terms", "words", "chains", "thesaurus-classes", "related-sets":
+                features.views[view]
+        rows = corpus.rows(ids, method="extension")
         experiment = Experiment(features, rows, {len(set(truth)): truth for truth in levels}, options.seeds)
 
-        curves = experiment.sweep_blend()
-        print_curves("By blend", curves)
-        print_times(curves)
-        plot(curves, "blend", options.images / f"extension-{options.corpus}-blend.png")
+        topics = experiment.topics(options.stores)
+        for keywords in KEYWORDS:
+            curves = experiment.sweep_blend(keywords, topics)
+            print_curves(f"By blend, with keywords={keywords}", curves)
+            print_times(curves)
+            image = options.images / f"extension-{options.corpus}-blend-{keywords}.png"
+            plot(curves, f"blend (keywords={keywords})", image)
 
         curves = experiment.sweep_share()
         print_curves("By the share of features kept", curves)

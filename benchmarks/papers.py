@@ -22,7 +22,9 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
 def parsed(name: str, records: list[dict[str, str]], stores: Path | None, **options: Any) -> Iterator[Corpus]:
     """A corpus of the records' ids and texts. Their labels stay out of it."""
     with TemporaryDirectory() as scratch, Corpus(Path(stores or scratch, f"{name}.kg"), **options) as corpus:
-        corpus.add([{"id": record["id"], "text": record["text"]} for record in records])
+        stored = set(corpus.ids)
+        if missing := [{"id": r["id"], "text": r["text"]} for r in records if r["id"] not in stored]:
+            corpus.add(missing)
         yield corpus
 
 

@@ -5,14 +5,15 @@ from collections import defaultdict
 from itertools import groupby
 from statistics import mean
 
+import numpy as np
+
 from benchmarks.corpora import load
 from benchmarks.papers import arguments, parsed, print_table
 from kgcluster import Corpus
 from kgcluster.cluster.fusion import Fusion
 from kgcluster.cluster.metrics import scores
-from kgcluster.cluster.partition import after_merges
+from kgcluster.cluster.partition import cut
 from kgcluster.cluster.three_layer import ThreeLayer
-from kgcluster.cluster.tree import _merges_of
 
 VOTES = {"lexical": (1, 0, 0), "syntactic": (0, 1, 0), "semantic": (0, 0, 1), "vote": (1, 1, 1)}
 
@@ -43,10 +44,11 @@ def run_draw(corpus: Corpus, truth: dict[str, str], count: int) -> dict[str, dic
     found = {}
     for name, weights in VOTES.items():
         linkage, overruled = ThreeLayer(weights).merges(features)
-        labels = after_merges(_merges_of(linkage), count)[rows]
+        labels = cut(linkage, count)[rows]
         found[name] = scores(truth.values(), labels) | {
-            "overruled": overruled[: len(features) - count].mean(),
-            "largest": max(map(list(labels).count, range(count))) / len(labels),
+            "merges": len(features) - count,
+            "overruled": int(overruled[: len(features) - count].sum()),
+            "largest": np.bincount(labels).max() / len(labels),
         }
     labels = Fusion().fit(corpus.features(truth), count, seed=0).labels
     return found | {"fusion": scores(truth.values(), labels[corpus.rows(truth)])}
@@ -68,9 +70,10 @@ def report(results: dict[str, list[dict[str, dict[str, float]]]]) -> None:
     for sample, draws in results.items():
         gains = [draw["vote"]["f_measure"] - draw["lexical"]["f_measure"] for draw in draws]
         tally = f"{sum(g > 0 for g in gains)} / {gains.count(0)} / {sum(g < 0 for g in gains)}"
-        shares = (f"{average(sample, 'vote', share):.1%}" for share in ("overruled", "largest"))
-        rows.append([sample, *shares, tally])
-    header = ["set", "merges that overrule the lexical layer", "largest cluster", "F better / same / worse"]
+        overruled, merges = (sum(draw["vote"][name] for draw in draws) for name in ("overruled", "merges"))
+        largest = average(sample, "vote", "largest")
+        rows.append([sample, f"{overruled:,} of {merges:,}", tally, f"{largest:.0%}"])
+    header = ["set", "merges that overrule it", "draws with F better / same / worse", "largest cluster"]
     print_table("The vote against the lexical layer", header, rows)
 
 

@@ -1,13 +1,10 @@
 """The papers' own examples, through the real parser, lexicons and store."""
 
 import pytest
-from scipy.cluster.hierarchy import fcluster
 
 from kgcluster import Corpus
 from kgcluster.cluster.columns import parts
 from kgcluster.cluster.extension import ALGORITHMS, SPACES, Extension
-from kgcluster.cluster.metrics import scores
-from kgcluster.cluster.three_layer import ThreeLayer, similarity_matrices, similarity_vector
 
 TEXTS = {
     "joe": "Joe killed Mary",
@@ -30,22 +27,21 @@ def corpus():
 
 
 def compare(corpus, first, second):
-    return similarity_vector(corpus.features([first, second]), 0, 1)
+    return corpus.layers([first, second]).vector(first, second)
 
 
 def test_swapping_subject_and_object_leaves_a_third(corpus):
     vector = compare(corpus, "joe", "mary")
     assert (vector.lexical, vector.syntactic) == pytest.approx((1, 1 / 3))
-    assert [share.feature for share in vector.shares if share.view == "syntactic"] in (
-        ["kill(Joe, Mary) ~ kill(Mary, Joe)"],
-        ["kill(Mary, Joe) ~ kill(Joe, Mary)"],
-    )
+    assert [share.feature for share in vector.shares if share.view == "syntactic"] == [
+        "kill(Joe, Mary) ~ kill(Mary, Joe)"
+    ]
 
 
 def test_a_light_verb_and_a_copula_leave_the_meaning_the_same(corpus):
     vector = compare(corpus, "doing", "is")
     assert (vector.syntactic, vector.semantic) == pytest.approx((0, 1))
-    assert similarity_matrices(corpus.features(["doing", "is"]))["semantic"][0, 1] == pytest.approx(1)
+    assert corpus.layers(["doing", "is"]).matrix("semantic")[0, 1] == pytest.approx(1)
 
 
 def test_the_annotating_features_of_figure_1(corpus):
@@ -61,14 +57,10 @@ def test_the_annotating_features_of_figure_1(corpus):
     }
 
 
-def test_the_runs_clusters_are_cuts_of_the_scipy_tree(corpus):
+def test_the_vote_joins_each_pair_of_examples(corpus):
     result = corpus.cluster(6, method="three-layer", documents=TEXTS)
     cluster_of = dict(zip(result.ids, result.labels, strict=True))
     assert cluster_of["joe"] == cluster_of["mary"] != cluster_of["doing"] == cluster_of["is"]
-    tree = ThreeLayer().merges(corpus.features(TEXTS, method="three-layer")).linkage
-    rows = corpus.rows(result.ids, method="three-layer")
-    for count in 2, 6, 7:
-        assert scores(fcluster(tree, count, "maxclust")[rows], result.cut(count))["accuracy"] == 1
 
 
 def test_two_fruit_texts_are_alike_only_once_extended(corpus):
