@@ -7,6 +7,8 @@ from pyoxigraph import NamedNode
 from kgcluster.kg.store import Store
 from kgcluster.kg.vocabulary import KGC, RDF, RDFS, WN
 
+_MOST_STEPS, _FEWEST_KINDS = 2, 5
+
 
 class ConceptGraph:
     """Concepts and frames by IRI. Each fact is looked up once."""
@@ -28,8 +30,25 @@ class ConceptGraph:
     def is_own(self, iri: str) -> bool:
         return KGC.OwnConcept.value in self._values(iri, RDF.type)
 
-    def parents(self, iri: str) -> list[str]:
-        return self._values(iri, WN.hypernym)
+    def domains(self, iri: str) -> list[str]:
+        return self._values(iri, WN.domain_topic)
+
+    def ways_up(self, sense: str) -> list[tuple[str, ...]]:
+        """The shortest chain from a sense to itself and to each ancestor that still says something of it.
+
+        In a general lexicon all words meet, far enough up. So a chain there is short, and ends at the
+        sense's thesaurus class at the latest. All of the user's own lexicon is worth climbing.
+        """
+        own, classes = self.is_own(sense), self._values(sense, KGC.thesaurusClass)
+        ways: list[tuple[str, ...]] = [(sense,)]
+        reached = {sense}
+        for way in ways:
+            if own or (len(way) <= _MOST_STEPS and way[-1] not in classes):
+                for parent in self._values(way[-1], WN.hypernym):
+                    if parent not in reached and (own or len(self.kinds(parent)) >= _FEWEST_KINDS):
+                        reached.add(parent)
+                        ways.append((*way, parent))
+        return ways
 
     def kinds(self, iri: str) -> list[str]:
         """The concept and all its ancestors. The more there are, the more specific it is."""

@@ -76,7 +76,9 @@ def brief_reasons(
         used = rows.sparse.indices[cells]
         values = rows.sparse.data[cells] * scorer.sparse[used, cluster]
         best = np.argsort(-values, kind="stable")[: min(count, np.count_nonzero(values > 0))]
-        yield from (wording.reason(Share(*columns[used[at]], float(values[at]))) for at in best)
+        for at in best:
+            view, feature = columns[used[at]]
+            yield wording.reason(Share(view, feature, float(values[at])))
         yield Reason("the text's vectors", DENSE, float(rows.dense[row] @ scorer.dense[:, cluster]))
         yield Reason("all else", OTHER, float(values.sum() - values[best].sum() + scorer.bias[cluster]))
 

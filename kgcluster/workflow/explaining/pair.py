@@ -26,7 +26,7 @@ _LISTED, _LISTED_IN_VECTOR = 6, 3
 _ORDER = ("lexical", "syntactic", "semantic", "own", DENSE)
 _WHICH_SCORE = {
     "three-layer": "The three-layer method merged documents by the three-layer vector.",
-    "extension": "The extension method compared documents by keywords and their extension, which are not shown.",
+    "extension": "The extension method compared documents by its own blend, which is not shown.",
 }
 
 

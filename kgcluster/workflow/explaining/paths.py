@@ -10,9 +10,6 @@ from kgcluster.workflow.concept_graph import ConceptGraph
 from kgcluster.workflow.explaining.records import LexiconPath, Step
 
 _SHOWN = 5
-# In a general lexicon nearly all words meet, far enough up. A path there climbs little, and turns at a
-# concept with several ancestors. Any path in the user's own lexicon is worth showing.
-_MOST_STEPS, _FEWEST_KINDS = 2, 6
 _STEP_COST = 0.6
 
 
@@ -43,9 +40,7 @@ def lexicon_paths(
     paths, used = [], set[str]()
     for concept in sorted(ours.keys() & theirs.keys(), key=rank):
         up, down = ours[concept], theirs[concept]
-        synonyms = len(up.concepts) == len(down.concepts) == 1
-        specific = graph.is_own(concept) or synonyms or len(graph.kinds(concept)) >= _FEWEST_KINDS
-        if specific and used.isdisjoint(words := f"{up.lemma} {down.lemma}".split()):
+        if used.isdisjoint(words := f"{up.lemma} {down.lemma}".split()):
             used.update(words)
             paths.append(LexiconPath(tuple(_steps(graph, up, down)), graph.is_own(concept)))
     return tuple(paths[:_SHOWN])
@@ -64,13 +59,8 @@ def _best_climbs(
     climbs = defaultdict(list)
     for lemma, sense in senses:
         weight = max(weights.get(word, 0.01) for word in (lemma, *lemma.split()))
-        reached: dict[str, tuple[str, ...]] = {sense: (sense,)}
-        for way in (ways := [reached[sense]]):
+        for way in graph.ways_up(sense):
             climbs[way[-1]].append(_Climb(weight * _STEP_COST ** (len(way) - 1), lemma, way))
-            if len(way) <= _MOST_STEPS or graph.is_own(sense):
-                above = {parent: (*way, parent) for parent in graph.parents(way[-1]) if parent not in reached}
-                reached |= above
-                ways += above.values()
     return {concept: max(found) for concept, found in climbs.items()}
 
 

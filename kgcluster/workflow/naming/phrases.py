@@ -1,0 +1,181 @@
+"""A cluster's key phrases: found in a sample of its texts, ranked, and spelled as those texts spell them."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from kgcluster.workflow.naming.keywords import Keywords
+from kgcluster.workflow.naming.spotting import Stems, Use
+from kgcluster.workflow.naming.usage import Spelling
+
+Uses = Mapping[Stems, list[Use]]
+
+# In a sample of no more texts than this, what one of them says is enough.
+FEW_TEXTS = 3
+_CONSIDERED, _LONGEST_ACRONYM = 18, 5
+_NOUNS = ("NOUN", "PROPN")
+# These were set by reading the labels of news, newsgroups and one-line questions.
+_REACH, _NAME_REACH = {1: 1.0, 2: 3.0, 3: 3.3}, 1.4
+_BY_LENGTH = {1: 1.0, 2: 1.15, 3: 1.17}
+_BY_ENDING = {"NOUN": 1.0, "PROPN": 1.0, "VERB": 0.7, "ADJ": 0.55}
+# A single character says little, and a lemma that no sampled text has may be the parser's mistake.
+_ONE_CHARACTER, _UNSEEN = 0.5, 0.4
+
+
+class Phrase(NamedTuple):
+    """`share` of the cluster's documents have it, and it is `peculiar` to them, from 0 to 1."""
+
+    text: str
+    stems: Stems
+    score: float
+    share: float
+    peculiar: float
+    stands_alone: bool = True
+
+
+class Phrasing:
+    """The phrases of one cluster. `sample` holds the uses in each of some of its texts."""
+
+    def __init__(self, spelling: Spelling, keywords: Keywords, sample: list[Uses]) -> None:
+        self._spelling, self._keywords, self._sample = spelling, keywords, sample
+        self._documents = Counter(stems for uses in sample for stems in uses)
+
+    def ranked(self) -> list[Phrase]:
+        shares = self._shares()
+        shortlist = sorted(shares, key=lambda stems: (-self._merit(stems, shares[stems]), stems))[
+            :_CONSIDERED
+        ]
+        phrases = filter(None, (self._phrase(stems, shares[stems]) for stems in shortlist))
+        return sorted(phrases, key=lambda phrase: (-phrase.score, phrase.stems))
+
+    def _shares(self) -> dict[Stems, float]:
+        """The graph counts words and compounds in every document. The sample tells of other phrases."""
+        keys, documents = self._keywords.stems, self._documents
+        shares: dict[Stems, float] = {(stem,): key.share for stem, key in keys.items()}
+        for stems, count in documents.items():
+            if (
+                len(stems) > 1
+                and (count > 1 or len(self._sample) <= FEW_TEXTS)
+                and all(s in keys for s in stems)
+            ):
+                # Only the openings of long texts are read, so a phrase is measured against its rarest word.
+                rarest = min(stems, key=lambda stem: keys[stem].share)
+                shares[stems] = keys[rarest].share * (count - 0.5) / (documents[rarest,] + 1)
+        for reading, key in self._keywords.readings.items():
+            if (
+                reading.stems in documents
+                and len(reading.stems) > 1
+                and all(s in keys for s in reading.stems)
+            ):
+                shares[reading.stems] = max(key.share, shares.get(reading.stems, 0))
+        return shares
+
+    def _merit(self, stems: Stems, share: float, is_name: bool = False) -> float:
+        """A good phrase is in many of the cluster's documents and in few others."""
+        keys = [self._keywords.stems[stem] for stem in stems]
+        stress = max(key.keyness / (key.share * key.peculiar) for key in keys)
+        # Texts vary their wording, so a phrase speaks for more documents than have it: up to all those
+        # that have its strongest word. A name has few other wordings.
+        reach = share * (_NAME_REACH if is_name else _REACH[len(stems)])
+        reach = min(reach, max(keys, key=lambda key: key.keyness).share)
+        return float((reach * self._peculiar(stems)) ** 0.7 * stress**0.5 * _BY_LENGTH[len(stems)])
+
+    def _peculiar(self, stems: Stems) -> float:
+        """Each word narrows a phrase."""
+        return 1 - math.prod(1 - self._keywords.stems[stem].peculiar for stem in stems)
+
+    def _phrase(self, stems: Stems, share: float) -> Phrase | None:
+        if any(self._spelling.repeats([stem], stems[:at]) for at, stem in enumerate(stems)):
+            return None
+        if not (text := self._spelled(stems)):
+            return None
+        capitalised = text[0].isupper() and text.rpartition(" ")[2][0].isupper()
+        is_name = capitalised and self._spelling.grammar.capitals_mark_names
+        seen = stems in self._documents
+        score = self._merit(stems, share, is_name) * self._fluency(stems)
+        score *= (_ONE_CHARACTER if len(text) == 1 else 1) * (1 if seen else _UNSEEN)
+        stands_alone = seen and (len(stems) > 1 or self._pos(stems[0]) in _NOUNS)
+        return Phrase(text, stems, score, share, self._peculiar(stems), stands_alone)
+
+    def _fluency(self, stems: Stems) -> float:
+        """Near 1 for a noun phrase, for a verb with its object, and for a subject with its verb."""
+        tags = [self._pos(stem) for stem in stems]
+        ending = _BY_ENDING.get(tags[-1], 0.3)
+        if len(stems) == 1:
+            return ending
+        joins = Counter(use.join for use in self._uses(stems))
+        join = min(joins, key=lambda join: (-joins[join], join))
+        if join == "turned":
+            return 0.9 if tags[-1] in _NOUNS and "VERB" not in tags else 0.3
+        if join == "predicate":
+            return 0.95 if tags[0] != "VERB" else 0.3
+        if join == "object" or tags[-1] != "VERB":
+            return ending
+        return 0.9
+
+    def _pos(self, stem: str) -> str:
+        reading = self._keywords.usual.get(stem)
+        return reading.pos if reading else "NOUN"
+
+    def _uses(self, stems: Stems) -> list[Use]:
+        return [use for uses in self._sample for use in uses.get(stems, ())]
+
+    def _spelled(self, stems: Stems) -> str:
+        """The form that the texts prefer. Failing that, the lemma."""
+        uses, reading = self._uses(stems), self._keywords.usual.get(stems[-1])
+        if not uses:
+            return reading.lemma if reading else ""
+        forms = Counter(use.text.lower() for use in uses)
+
+        lemma, pos = (reading.lemma, reading.pos) if reading else ("", "")
+        endings = () if pos == "VERB" and len(stems) == 1 else self._spelling.usage.topic_endings.get(pos, ())
+
+        def appeal(form: str) -> tuple[int, str]:
+            """A stem's uses include other words: "orbital" and "won", for the nouns "orbit" and "win"."""
+            *others, last = form.split(" ")
+            if others and last in self._spelling.usage.particles:
+                return (-3 * forms[form] if forms[form] > 1 else 0), form
+            inflected = last != lemma and last.endswith(endings)
+            return -forms[form] * (7 if inflected else 3 if last == lemma else 1), form
+
+        written = self._cased(min(forms, key=appeal), uses).split(" ")
+        if len(written) > 1 and len(written) == len(stems):  # it may have been seen only in headlines
+            written = [
+                self._cased(word.lower(), self._uses((stem,))) if word.isupper() else word
+                for word, stem in zip(written, stems, strict=True)
+            ]
+        return " ".join(written)
+
+    def _cased(self, form: str, uses: list[Use]) -> str:
+        """Capitals count for little in a headline, and for less at the start of a sentence."""
+        keep_capital = ("PROPN",) if self._spelling.grammar.capitals_mark_names else _NOUNS
+        votes: dict[str, float] = defaultdict(float)
+        for use in (use for use in uses if use.text.lower() == form):
+            named = self._pos(use.stems[0]) in keep_capital
+            long_word = len(form) > _LONGEST_ACRONYM and form.isalpha()
+            if use.headline or (long_word and use.text.isupper()):
+                votes[(form.title() if named else form) if long_word else use.text] += 0.05
+            elif use.opens and use.text[1:].islower() and use.text != form:
+                votes[use.text if named else form] += 0.1
+            else:
+                votes[use.text] += 1.5 if use.text == form else 1
+        return min(votes, key=lambda text: (-round(votes[text], 3), text), default=form)
+
+
+def by_phrase(uses: Iterable[Use]) -> Uses:
+    grouped = defaultdict(list)
+    for use in uses:
+        grouped[use.stems].append(use)
+    return grouped
+
+
+def varied(spelling: Spelling, phrases: Iterable[Phrase], count: int) -> list[Phrase]:
+    """The best phrases that each bring a new word."""
+    chosen: list[Phrase] = []
+    seen: list[str] = []
+    for phrase in phrases:
+        if len(chosen) < count and not all(spelling.repeats([stem], seen) for stem in phrase.stems):
+            chosen.append(phrase)
+            seen += phrase.stems
+    return chosen

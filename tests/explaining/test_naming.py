@@ -1,0 +1,181 @@
+import random
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kgcluster import Corpus
+from kgcluster.extract.languages import language_of
+from kgcluster.runs import Cluster, Steering
+from kgcluster.workflow.naming.keywords import Key
+from kgcluster.workflow.naming.labels import Nameable, give_labels
+from kgcluster.workflow.naming.phrases import Phrase
+from kgcluster.workflow.naming.spotting import Spotter
+from kgcluster.workflow.naming.usage import Spelling
+
+ENGLISH = Spelling(language_of("en"))
+OIL = [
+    "Crude oil prices rose on Monday.",
+    "Traders say crude oil prices will fall.",
+    "CRUDE OIL PRICES STEADY\nThe cartel defended crude oil prices.",
+    "High crude oil prices hurt airlines.",
+]
+BANK = [
+    "The Bank of England cut its rate.",
+    "Markets await the Bank of England.",
+    "A speech at the Bank of England moved sterling.",
+]
+ACTIVATE = ["How do I activate my card?", "Please activate the card.", "Can I activate this card today?"]
+BROKEN = ["My card isn't working.", "Why does the card not work?", "The card is not working in shops."]
+FEE = ["Is there a fee for a transfer?", "What is the fee for transfers?", "Explain the fee on my transfer."]
+
+
+def labels(clusters):
+    return [cluster.label for cluster in clusters]
+
+
+def words_in(cluster):
+    marks = [*cluster.phrases, *cluster.concepts, *cluster.frames, *cluster.names]
+    return " ".join([cluster.label, *(mark.label for mark in marks)]).lower()
+
+
+def test_a_label_is_a_phrase_as_the_texts_write_it(grouped):
+    _, (oil, bank) = grouped([OIL, BANK])
+    assert (oil.label, bank.label) == ("crude oil prices", "Bank of England")
+    assert bank.names[0].label.endswith("Bank of England")
+
+
+def test_questions_are_named_by_verb_phrases_without_their_stop_words(grouped):
+    _, clusters = grouped([ACTIVATE, BROKEN, FEE])
+    assert labels(clusters) == ["activate card", "card not working", "transfer fee"]
+
+
+def test_german_keeps_its_accents_and_capitals(grouped):
+    oil = [
+        "Die Ölpreise steigen weiter.",
+        "Hohe Ölpreise belasten uns.",
+        "Der Ölpreis fiel.",
+        "Ölpreise sinken.",
+    ]
+    fees = ["Die Gebühren sind zu hoch.", "Warum zahle ich Gebühren?", "Die Bank erhöht ihre Gebühren."]
+    assert labels(grouped([oil, fees], language="de")[1]) == ["Ölpreise", "Gebühren"]
+
+
+def test_chinese_gets_no_spaces(grouped):
+    funds = ["基金经理看好股票。", "这位基金经理辞职了。", "基金经理买入债券。"]
+    games = ["足球比赛今天开始。", "他们赢了足球比赛。", "我喜欢看足球比赛。"]
+    assert labels(grouped([funds, games], language="zh")[1]) == ["基金经理", "足球比赛"]
+
+
+def test_one_document_is_enough(grouped):
+    _, (cluster,) = grouped([["Volcanic eruptions frighten us."]])
+    assert "eruptions" in cluster.label
+    assert cluster.typical == ["0-0"]
+
+
+def test_clusters_with_no_words_or_the_same_words_still_differ(grouped):
+    _, clusters = grouped([["???"], ["!!!"], ["Pears."], ["Pears!"]])
+    assert len(set(labels(clusters))) == 4
+    assert labels(clusters[:2]) == [f"cluster {cluster.number}" for cluster in clusters[:2]]
+
+
+def test_ignored_words_show_nowhere(grouped):
+    _, clusters = grouped([OIL, BANK], steering=Steering(ignore=["Price", "england"]))
+    assert clusters[0].label == "crude oil"
+    assert not any(word in words_in(cluster) for cluster in clusters for word in ("price", "england"))
+
+
+def test_the_users_concepts_name_clusters_and_keep_their_iris(catalogue):
+    corpus, clusters = catalogue
+    assert labels(clusters) == ["Hydraulic pumps", "Laser scanners"]
+    assert corpus.query(f"ASK {{ <{clusters[0].concepts[0].about}> a kgc:OwnConcept }}")
+
+
+def test_a_concept_needs_two_words_or_one_that_is_unambiguous(grouped):
+    fruit = ["We ate apples and pears.", "Ripe pears and apples are sweet.", "I peeled apples and pears."]
+    code = ["Merge the branch.", "Delete a branch.", "My branch is behind."]
+    _, (eaten, coded) = grouped([fruit, code])
+    assert eaten.concepts[0].label in ("edible fruit", "pome")
+    assert eaten.concepts[0].about.startswith("urn:kgcluster:wordnet")
+    assert coded.concepts == []
+
+
+def test_every_cluster_of_a_stored_run_is_described(stored):
+    run = stored.result().run
+    for cluster in run.level():
+        members = {m.id for m in run.memberships if m.cluster == cluster.number}
+        assert cluster.phrases and cluster.concepts and 0 < cluster.cohesion <= 1
+        assert len(cluster.typical) == 5 and members.issuperset(cluster.typical)
+    assert any(cluster.frames for cluster in run.level())
+    assert all(labels(run.clusters))
+
+
+def test_the_order_of_the_documents_changes_nothing(news):
+    def described(seed):
+        with Corpus(encoder="none", jobs=1, base_iri="https://example.org/") as corpus:
+            corpus.add(random.Random(seed).sample(news, len(news)))
+            return corpus.cluster(4).run.clusters
+
+    assert described(1) == described(2)
+
+
+def test_removing_documents_removes_their_words_and_keeps_a_given_name(grouped):
+    corpus, (oil, bank) = grouped([[*OIL, "Zorblax sells quinoa.", "We hear Zorblax hoards quinoa."], BANK])
+    assert "quinoa" in words_in(oil) and "zorblax" in words_in(oil)
+    corpus.rename(bank.number, "Threadneedle Street")
+    corpus.remove(["0-4", "0-5"])
+    run = corpus.result().run
+    assert not any(word in words_in(c) for c in run.clusters for word in ("quinoa", "zorblax"))
+    assert run.cluster(bank.number).label == "Threadneedle Street"
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted", "unwanted"),
+    [
+        ("My top-up failed", "top-up failed", "up failed"),
+        ("The card was stolen", "card stolen", "card was stolen"),
+        ("Lost card. Fee due", "Lost card", "card Fee"),
+        ("said leader Michael Howard", "Michael Howard", "leader Michael"),
+    ],
+)
+def test_spotting(text, wanted, unwanted):
+    stems = ENGLISH.stems_in("top fail card steal lose fee leader michael howard")
+    found = {use.text for use in Spotter(ENGLISH, stems).uses(text)}
+    assert wanted in found and unwanted not in found
+
+
+def nameable(cluster, *texts):
+    phrases = [Phrase(text, ENGLISH.stems_in(text), 1 / 2**at, 0.9, 0.9) for at, text in enumerate(texts)]
+    return Nameable(cluster, phrases, {stem: Key(0.9, 0.9, 0.8) for p in phrases for stem in p.stems})
+
+
+@pytest.mark.parametrize(
+    ("children", "label"),
+    [
+        (["coffee", "sugar"], "coffee & sugar"),
+        (["coffee", "sugar", "gold", "tin", "wheat"], "coffee, sugar, gold…"),
+        (["lost card", "virtual card"], "card"),
+        (["coffee"], "coffee"),
+    ],
+)
+def test_a_parents_label_covers_its_children(children, label):
+    parent = nameable(Cluster(0, -1, size=10 * len(children)), "card", "thanks")
+    below = [nameable(Cluster(n, size=10, parent=0), text) for n, text in enumerate(children)]
+    give_labels(ENGLISH, [parent, *below])
+    assert parent.cluster.label == label
+
+
+PHRASES = st.lists(st.sampled_from(["oil", "oils", "oil price", "gold", "tin mine"]), max_size=3, unique=True)
+
+
+@given(st.lists(st.tuples(PHRASES, st.booleans()), min_size=1, max_size=8))
+def test_siblings_differ_and_no_label_repeats_a_word(drawn):
+    nameables = [nameable(Cluster(n, size=5), *texts) for n, (texts, _) in enumerate(drawn)]
+    if drawn[0][1]:
+        nameables[0].cluster = replace(nameables[0].cluster, label="Oil", renamed=True)
+    give_labels(ENGLISH, nameables)
+    stems = [ENGLISH.stems_in(n.cluster.label) for n in nameables]
+    assert len({frozenset(own) for own in stems}) == len(stems)
+    assert all(len(set(own)) == len(own) for own in stems)
+    assert not drawn[0][1] or nameables[0].cluster.label == "Oil"
