@@ -105,8 +105,9 @@ class Steering:
 class Run:
     """`options` are the method's, and `resources` the version of each model and lexicon.
 
-    `left_out` lists the store's documents that the run did not cover. `revision_of` is the run that an
-    edit started from, and `previous` the run that the clusters' lineage refers to.
+    `lacking` names what the language has no resource for. `left_out` lists the store's documents that
+    the run did not cover. `revision_of` is the run that an edit started from, and `previous` the run that
+    the clusters' lineage refers to.
     """
 
     number: int
@@ -117,6 +118,7 @@ class Run:
     fingerprint: str = ""
     options: dict[str, Option] = field(default_factory=dict)
     resources: dict[str, str] = field(default_factory=dict)
+    lacking: list[str] = field(default_factory=list)
     weights: dict[str, float] = field(default_factory=dict)
     own_views: dict[str, str] = field(default_factory=dict)
     steering: Steering = field(default_factory=Steering)

@@ -49,6 +49,8 @@ def print_clusters(run: "Run") -> None:
     print_table(list(columns), zip(*columns.values(), strict=True))
 
     log.info("Run %d: %s documents in %d clusters.", run.number, f"{run.size:,}", len(clusters))
+    if run.lacking:
+        log.info("Left out, as this language has no resource for them: %s.", ", ".join(run.lacking))
     if unplaced := sum(membership.cluster < 0 for membership in run.memberships):
         log.info("Documents with no text, kept as cluster -1: %s.", f"{unplaced:,}")
     if misfits := sum(bool(membership.note) for membership in run.memberships) - unplaced:

@@ -121,6 +121,7 @@ def _header(store: Store, number: int) -> Run:
             if property_.value.startswith(OPTION.iri)
         },
         resources=named(PROV.used, DCTERMS.hasVersion),
+        lacking=activity.all(KGC.lacks),
         weights=named(KGC.view, KGC.weight),
         own_views=named(KGC.ownView, KGC.query),
         steering=_steering(store, activity),

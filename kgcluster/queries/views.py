@@ -1,7 +1,7 @@
 """The sparse views of some documents, each pulled from the graph by the .rq file of its name."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from typing import Any
 
@@ -106,6 +106,7 @@ class GraphViews(Mapping[str, View]):
         return table
 
 
+@cache
 def _row_variable(query: Query) -> str:
     answer: Any = ox.Store().query(query.text, prefixes=PREFIXES)
     return column_names(answer)[0]

@@ -103,7 +103,8 @@ def check_request(documents: int, distinct: int, n_clusters: object, seed: objec
 def new_run(workspace: Workspace, method: str, seed: int, encoder: str) -> Run:
     number = max(run_numbers(workspace.store), default=0) + 1
     started = datetime.now(UTC).replace(microsecond=0)
-    return Run(number, method, seed, started, encoder, resources=workspace.resource_versions(encoder))
+    resources, lacking = workspace.resource_versions(encoder), workspace.lacking(encoder)
+    return Run(number, method, seed, started, encoder, resources=resources, lacking=lacking)
 
 
 def commit(

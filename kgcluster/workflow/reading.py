@@ -22,8 +22,7 @@ from kgcluster.workflow.workspace import Workspace
 _BATCH_CHARACTERS = 60_000
 # What a document costs besides its length, in characters' worth of time.
 _DOCUMENT_CHARACTERS = 300
-# Loads grow with the work done: few enough to be cheap, and often enough that a crash loses little.
-_SMALLEST_LOAD, _LARGEST_LOAD, _LOAD_SHARE = 8 << 20, 96 << 20, 1 / 6
+_SMALLEST_LOAD, _LARGEST_LOAD = 8 << 20, 256 << 20  # bytes of N-Quads
 
 
 class Entry(NamedTuple):
@@ -60,7 +59,7 @@ def parse_into(
     """Write the entries' graphs and vectors. `total` is the sum of their workloads."""
     store = workspace.store
     _prepare_parser(workspace.language)
-    loader = _Loader(store, workspace.lexicons, workspace.vectors)
+    loader = _Loader(store, workspace.lexicons, workspace.vectors, total)
     recipe = Recipe(store.iris, store.manifest.language, workspace.lexicon_files)
     # A user's own object stays in this process, and encodes when its vectors are needed.
     portable = tuple(encoder for encoder in encoders if not isinstance(encoder, OwnEncoder))
@@ -128,7 +127,7 @@ def _vector_rows(entries: Sequence[Entry], vectors: dict[str, Vectors]) -> list[
 class _Loader:
     """Gathers readings, and commits them so that each document is wholly in the store or wholly out."""
 
-    def __init__(self, store: Store, lexicons: Sequence[Lexicon], cache: VectorCache) -> None:
+    def __init__(self, store: Store, lexicons: Sequence[Lexicon], cache: VectorCache, total: int) -> None:
         self._store, self._lexicons, self._cache = store, lexicons, cache
         self._seen: set[str] = set()
         self._seen_frames: set[str] = set()
@@ -137,6 +136,7 @@ class _Loader:
         self._replacements = bytearray()
         self._replaced: list[ox.NamedNode] = []
         self._loaded = 0
+        self._work_done, self._total_work = 0, total
 
     def take(self, entries: list[Entry], reading: Reading) -> None:
         self._vectors += _vector_rows(entries, reading.vectors)
@@ -147,9 +147,18 @@ class _Loader:
             pending += reading.graphs[entry.id]
             if entry.replaces:
                 self._replaced.append(self._store.iris.document(entry.id))
-        due = min(max(_SMALLEST_LOAD, self._loaded * _LOAD_SHARE), _LARGEST_LOAD)
-        if len(self._additions) >= due or len(self._replacements) >= _SMALLEST_LOAD:
+            self._work_done += workload(entry.text)
+        if len(self._additions) >= self._due() or len(self._replacements) >= _SMALLEST_LOAD:
             self.commit()
+
+    def _due(self) -> float:
+        """The size of the next load.
+
+        After each load the store rewrites much of what it holds, so loads double. Near the end they shrink
+        again, since the last one runs while the other cores have nothing to do.
+        """
+        to_come = (self._loaded + len(self._additions)) * (self._total_work / self._work_done - 1)
+        return max(_SMALLEST_LOAD, min(self._loaded, 3 * to_come, _LARGEST_LOAD))
 
     def commit(self) -> None:
         self._cache.put(self._vectors)

@@ -170,6 +170,12 @@ class Workspace:
             versions |= {resource.name: resource.version for resource in (FRAMENET, VERBNET)}
         return versions | {view: model.name for view, model in self.encoders(encoder).items()}
 
+    def lacking(self, encoder: str) -> list[str]:
+        """What the language has no resource for."""
+        supplied = ("senses", "chains") if self.lexicon_files else ()
+        vectors = ["dense vectors"] if encoder == "default" and not self.encoders(encoder) else []
+        return sorted(name for name in (*self.language.lacking, *vectors) if name not in supplied)
+
 
 class _Precomputed:
     name = PRECOMPUTED
