@@ -196,5 +196,3 @@ def clause(event: list[str]) -> str:
     """An event as "action(subject, object)"."""
     action, subject, thing = event
     return f"{action}({subject or '_'}, {thing or '_'})"
-
-_clause = clause
