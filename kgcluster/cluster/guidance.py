@@ -8,11 +8,20 @@ from kgcluster.errors import InputError
 
 @dataclass(frozen=True)
 class Guidance:
+    """Documents go by their rows, and words by their lemmas.
+
+    A seed is a cluster that the user expects. It has the same place in `examples` and in `seed_words`.
+    """
+
     together: tuple[tuple[int, int], ...] = ()
     apart: tuple[tuple[int, int], ...] = ()
     examples: tuple[tuple[int, ...], ...] = ()
     seed_words: tuple[tuple[str, ...], ...] = ()
     ignored: tuple[str, ...] = ()
+
+    @property
+    def seeds(self) -> int:
+        return max(len(self.examples), len(self.seed_words))
 
 
 class Contradiction(InputError):

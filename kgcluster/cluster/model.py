@@ -1,6 +1,6 @@
 """A fitted partition: it places new rows, and says why."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -8,9 +8,17 @@ from typing import Self
 import numpy as np
 
 from kgcluster.cluster import archive
-from kgcluster.cluster.arrays import centroids, largest_first, principal_axes, repeatable, softmax, unit
+from kgcluster.cluster.arrays import (
+    centroids,
+    largest_first,
+    membership,
+    principal_axes,
+    repeatable,
+    softmax,
+    unit,
+)
 from kgcluster.cluster.features import Features, Floats, Ints
-from kgcluster.cluster.scorer import Scorer
+from kgcluster.cluster.scorer import Scorer, Trainer
 from kgcluster.cluster.space import DenseChannel, Rows, Share, Space, SparseChannel
 from kgcluster.cluster.tree import Tree
 from kgcluster.cluster.weights import view_weights
@@ -39,9 +47,16 @@ class Model:
     placement: Placement
 
     @classmethod
-    def fit(cls, features: Features, labels: Ints, seed: int, linkage: Floats | None = None) -> Self:
+    def fit(
+        cls,
+        features: Features,
+        labels: Ints,
+        seed: int,
+        linkage: Floats | None = None,
+        ignored: Collection[str] = (),
+    ) -> Self:
         with repeatable():
-            space = Space.fit(features, view_weights(features))
+            space = Space.fit(features, view_weights(features), ignored)
             rows = space.embed(features)
             points = unit(rows.dense @ principal_axes(rows.dense, 64))
             return cls.of(
@@ -50,10 +65,10 @@ class Model:
 
     @classmethod
     def of(cls, space: Space, rows: Rows, tree: Tree) -> Self:
-        scorer = Scorer.fit(rows, tree.labels)
+        scorer, scores = Trainer(rows).fit(membership(tree.labels).toarray())
         centres = unit(centroids(rows.dense, tree.labels))
         typicality = np.einsum("ij,ij->i", unit(rows.dense), centres[tree.labels])
-        placement = _rank(scorer.scores(rows), typicality, tree.labels, np.arange(len(typicality)))
+        placement = _rank(scores, typicality, tree.labels, np.arange(len(typicality)))
         axes = principal_axes(rows.dense, tree.points.shape[1])
         return cls(space, scorer, tree, centres, axes, typicality, placement)
 

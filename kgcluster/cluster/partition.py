@@ -19,9 +19,9 @@ def kmeans(points: Floats, centres: Floats, rounds: int = 20) -> Ints:
     return labels
 
 
-def best_of(scores: Floats) -> Ints:
-    """Each row's best column, except that a column which no row chose takes the row that loses least."""
-    labels: Ints = scores.argmax(axis=1)
+def best_of(scores: Floats, chosen: Ints | None = None) -> Ints:
+    """Each row's best or `chosen` column, except that a column with no row takes the one that loses least."""
+    labels: Ints = scores.argmax(axis=1) if chosen is None else chosen.copy()
     sizes = np.bincount(labels, minlength=scores.shape[1])
     for empty in np.flatnonzero(sizes == 0):
         loss = scores[np.arange(len(labels)), labels] - scores[:, empty]
