@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -14,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from kgcluster.errors import InputError, ResourceError, import_extra
+from kgcluster.extract.languages import language_of
 from kgcluster.resources import ENCODER, fetch
 
 if TYPE_CHECKING:
@@ -83,10 +85,14 @@ def gist(text: str) -> str:
     opening = text.lstrip()[:_OPENING_CHARACTERS]
     if len(opening.split()) <= _ENCODER_WORDS:
         return opening
-    from spacy.lang.en.stop_words import STOP_WORDS
-
     words = dict.fromkeys(_PLAIN_WORD.findall(opening.lower()))
-    return " ".join(word for word in words if word not in STOP_WORDS) or opening
+    return " ".join(word for word in words if word not in _stop_words()) or opening
+
+
+@cache
+def _stop_words() -> frozenset[str]:
+    """spaCy's, from the exported rules: importing spaCy would cost each worker over a second."""
+    return frozenset(json.loads(language_of("en").rules().read_bytes())["stop_words"])
 
 
 class MiniLM:
@@ -96,6 +102,7 @@ class MiniLM:
 
     def prepare(self) -> None:
         fetch(ENCODER)
+        language_of("en").rules()
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         tokenizer, session = _load_minilm()
