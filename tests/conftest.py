@@ -1,3 +1,4 @@
+import csv
 import shutil
 import sys
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from hypothesis import settings
 
 from kgcluster import Corpus
 from kgcluster.cli import main
+from kgcluster.workflow import reading, worker
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -106,3 +108,25 @@ def cli(monkeypatch, capsys, tmp_path):
         return Outcome(exit_.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def news_csv(news, tmp_path):
+    with (path := tmp_path / "news.csv").open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(news[0]))
+        writer.writeheader()
+        writer.writerows(news)
+    return path
+
+
+@pytest.fixture
+def parsed_ids(monkeypatch):
+    """The ids of the documents that this process goes on to parse or encode."""
+    ids = []
+
+    def read_and_note(batch):
+        ids.extend(batch.texts)
+        return worker.read_batch(batch)
+
+    monkeypatch.setattr(reading, "read_batch", read_and_note)
+    return ids

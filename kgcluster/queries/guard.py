@@ -12,7 +12,12 @@ _UPDATE = re.compile(
     r"(?:\s|#.*|BASE\s*<[^>]*>|PREFIX\s[^<]*<[^>]*>)*+(INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|ADD|MOVE|COPY|WITH)\b",
     re.IGNORECASE,
 )
+_SERVICE = re.compile(r"(?<![\w?$:])service", re.IGNORECASE)
 _POSITION = re.compile(r"error at (\d+):(\d+): (.*)", re.DOTALL)
+# Among the things that the parser says it expected are keywords, and sentences that give a reason.
+_KEYWORD = re.compile(r"(?:expected|one of|,) ([A-Z_]{2,})(?=,|$)")
+_REASON = re.compile(r"(?:expected|one of|,) ([A-Z]\w* [A-Za-z][\w *-]+)")
+_PADDING = " " * 20  # room for the longest keyword
 
 
 def check(query: str, prefixes: Mapping[str, str] = PREFIXES) -> None:
@@ -26,18 +31,18 @@ def check(query: str, prefixes: Mapping[str, str] = PREFIXES) -> None:
             f"{update[1].upper()} is refused: a query never changes the store or uses the network. "
             "Use SELECT, ASK, CONSTRUCT or DESCRIBE."
         )
-    if (error := _syntax_error(_misspell(query, "service"), prefixes)) is None:
+    if (error := _syntax_error(_misspell(query, "service") + _PADDING, prefixes)) is None:
         return
     if (found := _POSITION.match(error)) is None:
         raise QueryError(f"The query cannot be parsed: {error}")
-    number, column = int(found[1]), int(found[2])
-    line = "".join(query.split("\n")[number - 1 : number])
-    if "service" in line[max(0, column - len("service silent") - 2) : column + 2].lower():
+    offset = _offset(query, int(found[1]), int(found[2]), expected := found[3])
+    line, column = query.count("\n", 0, offset) + 1, offset - query.rfind("\n", 0, offset)
+    if _SERVICE.search(query[max(0, offset - len("service silent") - 1) : offset + len("service")]):
         raise QueryError(
-            f"SERVICE (line {number}) is refused: a query never uses the network. "
+            f"SERVICE (line {line}) is refused: a query never uses the network. "
             "Export the graph, and federate from another store."
         )
-    raise QueryError(f"Syntax error at line {number}, column {column}: {_hint(query, found[3])}.")
+    raise QueryError(f"Syntax error at line {line}, column {column}: {_hint(query, offset, expected)}.")
 
 
 def names_its_dataset(query: str) -> bool:
@@ -63,9 +68,19 @@ def _syntax_error(query: str, prefixes: Mapping[str, str]) -> str | None:
     return None
 
 
-def _hint(query: str, expected: str) -> str:
+def _offset(query: str, line: int, column: int, expected: str) -> int:
+    """Where the fault starts. The parser reads a keyword's length past it before it gives up."""
+    reported = sum(len(text) + 1 for text in query.split("\n")[: line - 1]) + column - 1
+    overshoot = min(map(len, _KEYWORD.findall(expected)), default=0)
+    return min(reported - overshoot, len(query.rstrip()))
+
+
+def _hint(query: str, offset: int, expected: str) -> str:
     code = re.sub(r'"(?:[^"\\]|\\.)*"|\'(?:[^\'\\]|\\.)*\'|<[^<>\s]*>|#.*', " ", query)
     declared = {*PREFIXES, *re.findall(r"(?i)PREFIX\s+([\w-]+):", code)}
     if unknown := [p for p in re.findall(r"(?<![\w:?$-])([A-Za-z][\w-]*):", code) if p not in declared]:
         return f"the prefix {unknown[0]}: is not declared. Add a PREFIX line, or use {', '.join(PREFIXES)}"
-    return " ".join(expected.split())
+    if reason := _REASON.search(expected):
+        return reason[1]
+    rest = query[offset:].split()
+    return f"{rest[0][:30]!r} is not expected here" if rest else "the query ends too soon"

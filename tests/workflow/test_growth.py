@@ -1,0 +1,90 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from kgcluster import Corpus
+from kgcluster.errors import InputError, StoreError
+
+NEW = {
+    "oil": "Crude oil prices jumped when the pipeline closed.",
+    "football": "The team scored a goal and won the match.",
+    "cooking": "Bake the cake with butter and sugar.",
+}
+STRANGERS = [
+    "Astronomers photographed a distant galaxy with a telescope.",
+    "The orchestra rehearsed a symphony by Mahler.",
+    "Parliament debated the electoral reform bill.",
+    "The compiler reported a syntax error in the module.",
+    "Archaeologists unearthed a Roman mosaic.",
+    "She knitted a woollen scarf and mittens.",
+    "The judge sentenced the burglar to prison.",
+    "Glaciers carved the valley during the ice age.",
+]
+
+
+def homes(corpus):
+    return {m.id.partition("-")[0]: m.cluster for m in corpus.result().memberships}
+
+
+def test_add_places_new_documents_and_moves_no_old_one(store_copy):
+    with Corpus(store_copy) as corpus:
+        before, home = corpus.result(), homes(corpus)
+        added = corpus.add([*NEW.values(), ""])
+        after = corpus.result()
+        assert [m.cluster for m in added.memberships] == [*(home[topic] for topic in NEW), -1]
+        assert after.memberships == [*before.memberships, *added.memberships]
+        assert sum(cluster.size for cluster in after.clusters) == 43
+        assert len(corpus.query("SELECT ?d { ?d dcterms:subject ?c }")) == 43
+        assert added.advice is None
+        assert len(after.cut(2)) == 44
+
+
+def test_predict_agrees_with_add_and_stores_nothing(store_copy):
+    with Corpus(store_copy) as corpus:
+        predicted = corpus.predict(list(NEW.values()))
+        assert len(corpus) == 40
+        added = corpus.add(list(NEW.values())).memberships
+    assert [(m.cluster, m.score) for m in predicted] == [(m.cluster, m.score) for m in added]
+
+
+def test_predict_takes_nothing_and_blanks(news_store):
+    with Corpus(news_store, read_only=True) as corpus:
+        assert corpus.predict([]) == []
+        assert [m.cluster for m in corpus.predict([""])] == [-1]
+
+
+def test_a_new_process_predicts_exactly_as_before(news, tmp_path):
+    texts = [*NEW.values(), *STRANGERS]
+    with Corpus(tmp_path / "s.kg") as corpus:
+        corpus.add(news)
+        corpus.cluster(4)
+        before = corpus.predict(texts)
+    script = "import sys, kgcluster; print(kgcluster.Corpus(sys.argv[1]).predict(sys.argv[2:]))"
+    command = [sys.executable, "-c", script, tmp_path / "s.kg", *texts]
+    assert subprocess.check_output(command, text=True).strip() == str(before)
+
+
+def test_lost_caches_and_models_are_rebuilt(store_copy):
+    for name in ("cache", "models"):
+        shutil.rmtree(store_copy / "data-1" / name)
+    with Corpus(store_copy) as corpus:
+        assert [m.cluster for m in corpus.predict(list(NEW.values()))] == [homes(corpus)[t] for t in NEW]
+
+
+def test_many_misfits_say_that_it_is_time_to_cluster_again(store_copy):
+    with Corpus(store_copy) as corpus:
+        added = corpus.add(STRANGERS)
+    assert all(m.cluster >= 0 for m in added.memberships)
+    assert "time to cluster again" in added.advice
+
+
+def test_adding_to_a_read_only_corpus_is_refused(news_store):
+    with Corpus(news_store, read_only=True) as corpus, pytest.raises(StoreError, match="read_only"):
+        corpus.add(["Oil rose."])
+
+
+def test_predict_needs_clusters():
+    with Corpus() as corpus, pytest.raises(InputError, match="no clusters yet"):
+        corpus.predict(["Oil rose."])
