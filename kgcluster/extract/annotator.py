@@ -11,6 +11,7 @@ from typing import NamedTuple
 from kgcluster.extract.annotations import Annotations, Argument, Event, Span, Word
 from kgcluster.extract.chains import lexical_chains
 from kgcluster.extract.clauses import clauses
+from kgcluster.extract.fillers import telling_token
 from kgcluster.extract.frames import FrameTagger
 from kgcluster.extract.names import Names, find_names
 from kgcluster.extract.parser import Parser, batches
@@ -80,7 +81,8 @@ class Annotator:
         for clause, action in zip(read, words.actions, strict=True):
             arguments = []
             roles = self._roles(parse, clause, action.frame)
-            for (token, slot, preposition), role in zip(clause.links, roles, strict=True):
+            for (head, slot, preposition), role in zip(clause.links, roles, strict=True):
+                token = telling_token(parse, head, self._grammar, names.of_token)
                 if filler := names.of_token.get(token) or words.of_token[token] or _plain_word(parse, token):
                     arguments.append(Argument(filler, slot, preposition, role))
             span = Span(starts[clause.verb], ends[clause.verb])

@@ -1,12 +1,11 @@
 """Who did what to whom: a dependency tree read as verbs with their arguments, in the active voice."""
 
+from kgcluster.extract.control import referent, understood_subject
 from kgcluster.extract.grammars import ENGLISH, Grammar
-from kgcluster.extract.syntax import Clause, Link, Parse, Slot
+from kgcluster.extract.syntax import AUXILIARIES, SUBJECTS, Clause, Link, Parse, Slot
 
 _VERBS = frozenset({"VERB", "AUX"})
 _NOT_PREDICATES = frozenset({"aux", "auxpass", "amod", "compound", "prep", "agent", "case", "mark", "prt"})
-_SUBJECTS = ("nsubj", "nsubjpass", "csubj", "csubjpass")
-_AUXILIARIES = ("aux", "auxpass")
 _SLOTS: dict[str, Slot] = {
     "nsubj": "subject",
     "csubj": "subject",
@@ -45,8 +44,8 @@ class _Reader:
         clause.passive = clause.passive or self._is_unmarked_passive(verb)
         clause.negated = clause.negated or self._is_denied(verb)
         links = self._links(verb)
-        surface = parse.child(verb, _SUBJECTS)
-        if surface is None and (surface := self._understood_subject(verb)) is not None:
+        surface = parse.child(verb, SUBJECTS)
+        if surface is None and (surface := understood_subject(parse, verb, self.grammar)) is not None:
             links.insert(0, Link(surface, "subject"))
         if clause.passive:
             # "Mary was given a book" has its object already.
@@ -82,6 +81,8 @@ class _Reader:
                 clause.negated |= lemma in grammar.negators
             elif dep == "neg" or (dep == "advmod" and parse.child(helper, ("neg",)) is not None):
                 clause.negated = True
+            elif dep == "preconj" and lemma in grammar.negative_words:
+                clause.negated = True
             elif dep == "prt" and parse.heads[helper] == verb and clause.lemma == parse.lemmas[verb]:
                 clause.lemma = grammar.particle_verb.format(verb=clause.lemma, particle=lemma)
 
@@ -94,7 +95,7 @@ class _Reader:
         auxiliaries = [child for child in parse.children[verb] if parse.deps[child] == "aux"]
         dep = parse.deps[verb]
         if not auxiliaries and (dep == "acl" or dep == "advcl"):
-            return is_participle and parse.child(verb, _SUBJECTS) is None
+            return is_participle and parse.child(verb, SUBJECTS) is None
         if parse.child(verb, ("dobj", "ccomp", "attr", "acomp")) is not None:
             return False
         if auxiliaries:
@@ -105,6 +106,8 @@ class _Reader:
     def _is_denied(self, verb: int) -> bool:
         """Whether the word that governs the verb says that it did not happen."""
         parse, head = self.parse, self.parse.heads[verb]
+        if parse.deps[verb] == "conj":  # "neither ate nor slept"
+            return parse.deps[verb - 1] == "cc" and parse.lemmas[verb - 1] in self.grammar.negators
         if parse.deps[verb] != "xcomp" and parse.deps[verb] != "pcomp":
             return False
         hosts = (head, parse.heads[head]) if parse.deps[head] == "acomp" else (head,)
@@ -117,8 +120,8 @@ class _Reader:
         return (
             parse.deps[verb] == "conj"
             and parse.tags[verb] == parse.tags[head]
-            and parse.child(head, _AUXILIARIES) is not None
-            and parse.child(verb, _AUXILIARIES + _SUBJECTS) is None
+            and parse.child(head, AUXILIARIES) is not None
+            and parse.child(verb, AUXILIARIES + SUBJECTS) is None
         )
 
     def _links(self, verb: int) -> list[Link]:
@@ -152,31 +155,6 @@ class _Reader:
         noun = parse.child(marker, ("pobj", "pcomp"))
         return None if noun is None else (text, noun)
 
-    def _understood_subject(self, verb: int) -> int | None:
-        """The surface subject of a verb that has none of its own: that of "play" in "boys love to play"."""
-        parse = self.parse
-        while True:
-            dep, head = parse.deps[verb], parse.heads[verb]
-            if dep == "acl" or dep == "relcl":
-                marker = parse.child(verb, ("aux",))
-                infinitive = marker is not None and marker < verb and parse.pos[marker] == "PART"
-                return parse.child(head, ("poss",)) if infinitive else head
-            if dep == "pcomp":  # "grew by buying", but not "accused him of lying"
-                head = parse.heads[head]
-                if head < verb and parse.child(head, ("dobj",)) is not None:
-                    return None
-            elif dep == "xcomp":
-                controller = parse.child(head, ("dobj",))
-                if controller is not None and parse.lemmas[head] not in self.grammar.subject_control:
-                    return controller
-            elif dep not in ("conj", "advcl", "acomp"):
-                return None
-            if head == verb:
-                return None
-            verb = head
-            if (subject := parse.child(verb, _SUBJECTS)) is not None:
-                return self._referent(subject, verb)
-
     def _with_agent(self, links: list[Link]) -> list[Link]:
         """The parser can miss that "by" brings in the agent. Before a name or a pronoun, it surely does."""
         parse, grammar = self.parse, self.grammar
@@ -206,7 +184,7 @@ class _Reader:
         """Put the noun that a relative clause describes in place of its pronoun, or in its gap."""
         parse, verb = self.parse, clause.verb
         noun = parse.heads[verb]
-        links = [link._replace(token=self._referent(link.token, verb)) for link in links]
+        links = [link._replace(token=referent(parse, link.token, verb, self.grammar)) for link in links]
         if any(link.token == noun for link in links):
             return links
         for child in parse.children[verb]:
@@ -216,13 +194,6 @@ class _Reader:
                 return links  # "the day when", "the man whose"
         complete = clause.passive or any(link.slot in ("object", "complement") for link in links)
         return links if complete else [*links, Link(noun, "object")]
-
-    def _referent(self, token: int, verb: int) -> int:
-        parse = self.parse
-        relative = (
-            parse.deps[verb] == "relcl" and token < verb and parse.lemmas[token] in self.grammar.relatives
-        )
-        return parse.heads[verb] if relative else token
 
     def _conjuncts(self, link: Link, verb: int) -> list[Link]:
         """The same link for the rest of "cricket and hockey", unless the verb describes only the first."""

@@ -34,10 +34,20 @@ class Grammar:
     past_tenses: frozenset[str] = frozenset()
     """Its tags for a past tense that it takes a participle for."""
     passive_auxiliaries: frozenset[str] = frozenset()
+    active_auxiliaries: frozenset[str] = frozenset()
+    """Auxiliaries that never stand last in a passive."""
     arranging_verbs: frozenset[str] = frozenset()
     """Verbs after which a bare participle is passive: "need the card replaced"."""
     subject_control: frozenset[str] = frozenset()
     """Verbs whose subject, not their object, does what follows: "promised her to leave"."""
+    object_control: frozenset[str] = frozenset()
+    """Verbs whose object does what follows a preposition: "accused him of lying"."""
+    impersonal: frozenset[str] = frozenset()
+    """Words after which an infinitive has no subject in the text: "it is hard to say"."""
+    dummy_subject: str = ""
+    portions: frozenset[str] = frozenset()
+    """Words that, like numbers, only count what follows `partitive`: "most of the players"."""
+    partitive: str = ""
     light_verbs: frozenset[str] = frozenset()
     support_verbs: frozenset[str] = frozenset()
     """Verbs that are light when their object names the action: "make a decision"."""
@@ -56,6 +66,12 @@ class Grammar:
     proper_adjective_endings: tuple[str, ...] = ()
     """With a capital, these tell an adjective made from a name: "Pakistani", "Swedish"."""
     agent_markers: frozenset[str] = frozenset()
+    means: frozenset[str] = frozenset()
+    """Nouns that are no agent when they stand bare after its marker: "sent by email"."""
+    subject_pronouns: frozenset[str] = frozenset()
+    """Pronouns as written that only a finite verb takes."""
+    perfect_clitics: frozenset[str] = frozenset()
+    """Short forms of the perfect's auxiliary that are also those of another: "she'd left"."""
     telltale: str = ""
     """A pattern for words as written that are frequent in this language and rare in others."""
 
@@ -64,6 +80,12 @@ ENGLISH = Grammar(
     framenet=True,
     proper_adjective_endings=("an", "ch", "ese", "i", "ic", "ist", "sh"),
     agent_markers=_words("by"),
+    means=_words(
+        "% percent pct cent accident air card cash chance check cheque default e-mail email fax hand mail "
+        "mistake phone post telephone text transfer"
+    ),
+    subject_pronouns=_words("i we he she they who"),
+    perfect_clitics=_words("'s ’s 'd ’d"),
     telltale="the|of|and|to|with|for|from|that|this|it|how|what|my|you|can|are|not|have",
     negators=_words("not never neither nor"),
     negative_words=_words("no neither nobody nothing none"),
@@ -77,11 +99,26 @@ ENGLISH = Grammar(
     denying=_words("fail refuse decline forget neglect unable without"),
     achieving=_words("able manage"),
     passive_auxiliaries=_words("be"),
+    active_auxiliaries=_words("have do can could may might must shall should will would"),
     arranging_verbs=_words("need want have get"),
     relatives=_words("who whom which that"),
     participles=_words("VBN"),
     past_tenses=_words("VBD"),
     subject_control=_words("promise vow threaten offer use"),
+    object_control=_words(
+        "accuse arrest ban bar blame charge convict criticise criticize discourage fine praise prevent "
+        "prohibit stop suspect thank"
+    ),
+    impersonal=_words(
+        "cost take best better difficult easy essential fair good hard important impossible necessary ok "
+        "okay possible safe time"
+    ),
+    dummy_subject="it",
+    portions=_words(
+        "% percent pct all any both couple dozen each few half hundred lot majority many million billion "
+        "most much none plenty several some thousand"
+    ),
+    partitive="of",
     light_verbs=_words("be do have"),
     support_verbs=_words("make take give get"),
     content_words=_words("amount back bottom call empty front full move name part serious show side top"),

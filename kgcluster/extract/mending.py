@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from kgcluster.extract.grammars import Grammar
-from kgcluster.extract.syntax import Parse
+from kgcluster.extract.syntax import AUXILIARIES, Parse
 
 _LONGEST = 12
 _MODIFIERS = ("compound", "amod", "det")
+_MARKS_OF_VOICE = frozenset({*AUXILIARIES, "agent"})
 
 
 def mend_semi_modals(parse: Parse, grammar: Grammar) -> None:
@@ -25,6 +26,47 @@ def mend_semi_modals(parse: Parse, grammar: Grammar) -> None:
             parse.lemmas[head], parse.pos[head] = modality, "AUX"
             for child in list(parse.children[head]):
                 parse.attach(child, verb)
+
+
+def mend_false_passives(parse: Parse, grammar: Grammar) -> None:
+    """Undo the passive that the parser sees in "she's bought a house" and "I paid by card"."""
+    deps = parse.deps
+    for token in [token for token, dep in enumerate(deps) if dep in _MARKS_OF_VOICE]:
+        verb = parse.heads[token]
+        if deps[token] == "agent":
+            if _is_active(parse, verb, grammar) or _brings_in_a_means(parse, token, grammar):
+                deps[token] = "prep"
+        elif (
+            parse.words[token] in grammar.perfect_clitics
+            and parse.tags[verb] in grammar.participles
+            and not any(
+                token < child < verb and deps[child] in _MARKS_OF_VOICE for child in parse.children[verb]
+            )
+            and (parse.lemmas[token] in grammar.modals or parse.child(verb, ("dobj", "ccomp")) is not None)
+        ):
+            deps[token], parse.lemmas[token] = "aux", "have"
+            if (subject := parse.child(verb, ("nsubjpass",))) is not None:
+                deps[subject] = "nsubj"
+
+
+def _is_active(parse: Parse, verb: int, grammar: Grammar) -> bool:
+    """A headline's passive has a subject and no auxiliary too: "Man bitten by dog"."""
+    subject = parse.child(verb, ("nsubj",))
+    if subject is None:
+        return False
+    helpers = [parse.lemmas[child] for child in parse.children[verb] if parse.deps[child] in AUXILIARIES]
+    if helpers:
+        return helpers[-1] in grammar.active_auxiliaries
+    return parse.words[subject].lower() in grammar.subject_pronouns
+
+
+def _brings_in_a_means(parse: Parse, marker: int, grammar: Grammar) -> bool:
+    noun = parse.child(marker, ("pobj",))
+    return (
+        noun is not None
+        and parse.words[noun].lower() in grammar.means
+        and parse.child(noun, ("det", "poss", "prep")) is None
+    )
 
 
 def mend_imperatives(parse: Parse, is_verb: Callable[[str], bool]) -> None:

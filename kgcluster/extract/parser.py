@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kgcluster.extract.headlines import recased
 from kgcluster.extract.languages import language_of
-from kgcluster.extract.mending import mend_imperatives, mend_semi_modals, mend_verbless
+from kgcluster.extract.mending import mend_false_passives, mend_imperatives, mend_semi_modals, mend_verbless
 from kgcluster.extract.pipeline import Analysis, Ints, open_pipeline
 from kgcluster.extract.schemes import scheme_of
 from kgcluster.extract.syntax import Parse
@@ -58,6 +58,7 @@ class Parser:
             mend_verbless(parse, self.pipeline.is_verb)
             mend_imperatives(parse, self.pipeline.is_verb)
             mend_semi_modals(parse, grammar)
+            mend_false_passives(parse, grammar)
             yield parse
 
     def _pieces(self, text: str) -> Iterator[tuple[int, str]]:

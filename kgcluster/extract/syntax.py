@@ -7,6 +7,9 @@ from typing import Literal, NamedTuple
 
 Slot = Literal["subject", "object", "recipient", "complement", "oblique"]
 
+SUBJECTS = ("nsubj", "nsubjpass", "csubj", "csubjpass")
+AUXILIARIES = ("aux", "auxpass")
+
 
 @dataclass(slots=True)
 class Parse:

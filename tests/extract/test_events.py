@@ -11,6 +11,12 @@ CASES = {
         ("The payment got declined.", ["decline: object=payment"]),
         ("why was my transfer declined?", ["decline: object=transfer"]),
         ("I need my card replaced.", ["need: complement=replace subject=i", "replace: object=card"]),
+        ("I paid by card.", ["pay: by=card subject=i"]),
+        ("It was sent by email.", ["send: by=email object=it"]),
+        ("The bridge was built by engineers.", ["build: object=bridge subject=engineer"]),
+        ("She's bought a house.", ["buy: object=house subject=she"]),
+        ("She's been given a house.", ["give: object=house recipient=she"]),
+        ("It's broken.", ["break: object=it"]),
         ("The firm, based in Leeds, grew.", ["base: in=Leeds object=firm", "grow: subject=firm"]),
     ],
     "conjunction": [
@@ -33,6 +39,15 @@ CASES = {
         ),
     ],
     "control": [
+        ("They accused him of lying.", ["accuse: object=he of=lie subject=they", "lie: subject=he"]),
+        (
+            "It is difficult to install the driver.",
+            ["be: complement=install object=difficult subject=it", "install: object=driver"],
+        ),
+        (
+            "It takes a week to get a card.",
+            ["take: complement=get object=week subject=it", "get: object=card"],
+        ),
         (
             "Boys love to play cricket.",
             ["love: complement=play subject=boy", "play: object=cricket subject=boy"],
@@ -46,6 +61,13 @@ CASES = {
             "The minister was forced to resign.",
             ["force: complement=resign object=minister", "resign: subject=minister"],
         ),
+    ],
+    "filler": [
+        ("Thousands of workers lost their jobs.", ["lose: object=job subject=worker"]),
+        ("One of the banks sold 20% of its shares.", ["sell: object=share subject=bank"]),
+        ("None of the players scored.", ["not score: subject=player"]),
+        ("The price of oil rose.", ["rise: subject=price"]),
+        ("Its chairman, Bill Gates, resigned.", ["resign: subject=Bill Gates"]),
     ],
     "copula": [
         ("The car is red and fast.", ["be: object=fast object=red subject=car"]),
@@ -65,6 +87,10 @@ CASES = {
         ("Acme did not buy Initech", [f"not {BUYING}"]),
         ("Acme never bought Initech.", [f"not {BUYING}"]),
         ("I didnt receive the email", ["not receive: object=email subject=i"]),
+        (
+            "I have neither received nor used the card.",
+            ["not receive: object=card subject=i", "not use: object=card subject=i"],
+        ),
         ("Nobody answered the phone.", ["not answer: object=phone subject=nobody"]),
         ("The server no longer responds.", ["not respond: subject=server"]),
         ("He not only sang but also danced.", ["sing: subject=he", "dance: subject=he"]),
@@ -81,6 +107,8 @@ CASES = {
         ("I won't pay this fee.", ["not will pay: object=fee subject=i"]),
         ("Prices are not going to rise.", ["not going to rise: subject=price"]),
         ("She said he has to leave.", ["say: complement=leave subject=she", "have to leave: subject=he"]),
+        ("I'd pay the fee.", ["would pay: object=fee subject=i"]),
+        ("I'd already paid the fee.", ["pay: object=fee subject=i"]),
         ("She used to smoke.", ["used to smoke: subject=she"]),
         (
             "The knife is used to cut bread.",

@@ -97,6 +97,7 @@ def test_decomposed_accents_name_the_same_concept(open_file):
     lexicon = open_file("t.csv", "term,concept\nZX-1,Ku\u0308hler\nZX-2,Kühler\n")
     assert concept_of(lexicon, "ZX-1") == concept_of(lexicon, "ZX-2") == concept_of(lexicon, "kühler")
     assert concept_of(lexicon, "ZX-1").label == "Kühler"
+    assert concept_of(lexicon, "ZX-1").iri == "urn:kgcluster:own/K%C3%BChler"
 
 
 def test_a_table_keeps_the_iris_that_it_gives(open_file):
@@ -123,6 +124,12 @@ def test_cilin_gives_small_classes(open_file, encoding, titles, label):
     assert len(possible_senses([cilin], "芒果", "NOUN")) == 2
     assert not cilin.own
     assert not cilin.related_words(apple.iri)
+
+
+@pytest.mark.parametrize("entries", [CILIN, "\n".join(map("/".join, HOWNET))])
+def test_a_line_that_is_no_entry_is_reported(open_file, entries, caplog):
+    assert concept_of(open_file("words.txt", f"第二版\n{entries}"), "香蕉")
+    assert "entry: 1. The first is '第二版'." in caplog.text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "gb18030"])

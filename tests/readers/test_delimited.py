@@ -41,6 +41,7 @@ VARIANTS = {
     "blank rows": saved([[], HEADER, ROWS[0], [], ["", " ", ""], *ROWS[1:], []]),
     "title": saved([["Survey, wave 2"], [], HEADER, *ROWS], ";"),
     "padded titles": saved([["Feedback", "", ""], ["Exported", "2024-01-02", ""], HEADER, *ROWS]),
+    "merged headings": saved([["Details", "", "Labels"], HEADER, *ROWS]),
     "separator hint": "sep=;\n" + saved([HEADER, *ROWS], ";"),
     "trailing separators": saved([HEADER, *([*row, ""] for row in ROWS)]),
     "two files joined": saved([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
@@ -86,6 +87,11 @@ def test_commas_inside_long_quoted_prose_do_not_decide_the_separator(delimiter, 
 def test_tsv_without_quoting_keeps_its_quotation_marks(write, texts):
     lines = ['"Never" he said', '"An opening mark alone', 'a 5" disk']
     assert texts(write("a.tsv", "id\ttext\n" + "".join(f"{i}\t{t}\n" for i, t in enumerate(lines)))) == lines
+
+
+def test_a_header_with_a_gap_stays_the_header_above_a_row_that_says_comment(write, texts):
+    said = ["The lift is out of order again", "Is the pool open on Sundays"]
+    assert texts(write("a.csv", saved([["kind", "", "said"], *(["comment", "x", s] for s in said)]))) == said
 
 
 def test_a_cell_of_six_million_characters(write, texts):

@@ -14,6 +14,7 @@ from kgcluster.extract.readers.tables import Row, distinct_names
 
 HEAD_ROWS = 40
 LIST_TITLE_ROWS = 3
+NAME_WORDS = 3
 
 
 class Line(NamedTuple):
@@ -53,9 +54,20 @@ def find_header(head: Sequence[Line], options: ReadOptions) -> int:
     for index in range(first_full, -1, -1):
         if head[index].names_any(expected):
             return index
+    if any(_groups(head[first_full], below, expected) for below in head[first_full + 1 : first_full + 2]):
+        return first_full + 1
     # A space after the separator marks a sentence that was cut at its comma.
     labels = not any(cell.isdigit() or cell.startswith(" ") for cell in head[first_full].strings())
     return first_full if labels else 0
+
+
+def _groups(line: Line, below: Line, expected: frozenset[str]) -> bool:
+    """Whether a row holds merged headings, each above several of the real ones."""
+    has_gaps = not all(map(str.strip, line.strings()[1:]))
+    are_names = all(
+        cell.strip()[:1].isalpha() and len(cell.split()) <= NAME_WORDS for cell in below.strings()
+    )
+    return has_gaps and are_names and below.names_any(expected)
 
 
 def grid_rows(

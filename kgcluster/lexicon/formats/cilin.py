@@ -2,6 +2,7 @@
 
 import re
 
+from kgcluster.lexicon.formats.lines import entries, mostly_match
 from kgcluster.lexicon.source import Draft, Sense, Source
 
 NAMESPACE = "urn:kgcluster:cilin#"
@@ -13,13 +14,12 @@ _LINE = re.compile(r"([A-L](?:[a-z](?:\d\d(?:[A-Z](?:\d\d)?)?)?)?)(?:[=#@]\s*|\s
 
 
 def is_cilin(lines: list[str]) -> bool:
-    sample = lines[:200]
-    return 2 * sum(bool(_LINE.fullmatch(line)) for line in sample) > len(sample)
+    return mostly_match(_LINE, lines)
 
 
 def read_cilin(lines: list[str]) -> Source:
     """Cilin gives each word its small class. A class with no title takes the first word under it."""
-    listed = {match[1]: match[2].split() for match in map(_LINE.fullmatch, lines) if match}
+    listed = {match[1]: match[2].split() for match in entries(_LINE, lines, "Cilin")}
     divided = {code[:level] for code in listed for level in _LEVELS if level < len(code)}
     source = Source(NAMESPACE, own=False, complete=True)
     for code, words in listed.items():

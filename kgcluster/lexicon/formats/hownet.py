@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from urllib.parse import quote
 
+from kgcluster.lexicon.formats.lines import entries, mostly_match
 from kgcluster.lexicon.source import Draft, Sense, Source
 
 NAMESPACE = "urn:kgcluster:hownet#"
@@ -13,8 +14,7 @@ _SEMEME = re.compile(r"\w+\|\w+")
 
 
 def is_hownet(lines: list[str]) -> bool:
-    sample = lines[:200]
-    return 2 * sum(bool(_LINE.fullmatch(line)) for line in sample) > len(sample)
+    return mostly_match(_LINE, lines)
 
 
 def read_hownet(lines: list[str]) -> Source:
@@ -22,7 +22,7 @@ def read_hownet(lines: list[str]) -> Source:
 
     A sense's related set is the words that share its most specific sememe, and that sememe represents it.
     """
-    senses = [(m[1], tuple(dict.fromkeys(_SEMEME.findall(m[2])))) for m in map(_LINE.fullmatch, lines) if m]
+    senses = [(m[1], tuple(dict.fromkeys(_SEMEME.findall(m[2])))) for m in entries(_LINE, lines, "HowNet")]
     words_with: dict[str, dict[str, None]] = defaultdict(dict)
     for word, sememes in senses:
         for sememe in sememes:

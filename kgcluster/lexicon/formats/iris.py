@@ -1,6 +1,7 @@
 """IRIs for the concepts of a user's own vocabulary."""
 
 import re
+from unicodedata import normalize
 from urllib.parse import quote, unquote
 
 from pyoxigraph import NamedNode
@@ -15,7 +16,7 @@ def is_iri(name: str) -> bool:
 def iri_of(name: str) -> str:
     """The name itself if it is an IRI, else one made from it, which stays the same as the file is edited."""
     if not is_iri(name):
-        return OWN + quote(name, safe="").replace(".", "%2E")
+        return OWN + quote(normalize("NFC", name), safe="").replace(".", "%2E")
     try:
         return NamedNode(name).value
     except ValueError as error:
