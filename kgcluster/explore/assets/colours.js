@@ -7,11 +7,14 @@ const PALETTE = [
 
 const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 
-/** The dot in the thick of a cluster. Its mean may lie outside it. */
-function anchorOf(cluster) {
+/** A cluster's anchor, the dot in the thick of it (its mean may lie outside it), and its radius. */
+function extentOf(cluster) {
   const stride = Math.ceil(cluster.dots.length / 150);
   const few = cluster.dots.filter((_, index) => index % stride === 0);
-  return few.length ? leastBy(few, (dot) => few.reduce((sum, other) => sum + distance(dot, other), 0)) : null;
+  if (!few.length) return {};
+  const meanDistance = (dot) => few.reduce((sum, other) => sum + distance(dot, other), 0) / few.length;
+  const anchor = leastBy(few, meanDistance);
+  return { anchor, radius: 1.5 * meanDistance(anchor) + DATA.spacing / 2 };
 }
 
 /** A cluster's largest part keeps its colour, so that the map stays familiar from level to level. */
@@ -22,7 +25,7 @@ function colourLevel(level) {
     cluster.colour = colour;
     if (cluster.anchor) wearers.get(colour).push(cluster.anchor);
   };
-  for (const cluster of peers) cluster.anchor = anchorOf(cluster);
+  for (const cluster of peers) Object.assign(cluster, extentOf(cluster));
   for (const parent of onLevel(level - 1).filter((cluster) => cluster.children.length)) {
     wear(leastBy(parent.children, (child) => -child.size), parent.colour);
   }

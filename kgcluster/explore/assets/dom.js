@@ -27,6 +27,12 @@ function fill(element, ...children) {
   return element;
 }
 
+/** Scrolls `pane` alone. On a phone, scrollIntoView would move the page too. */
+function reveal(element, pane) {
+  const [box, frame] = [element, pane].map((part) => part.getBoundingClientRect());
+  if (box.top < frame.top || box.bottom > frame.bottom) pane.scrollTop += box.top - frame.top - frame.height / 3;
+}
+
 const count = (number) => number.toLocaleString("en");
 const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`);

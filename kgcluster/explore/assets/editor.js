@@ -19,8 +19,10 @@ class Editor {
     const choose = (query) => () => {
       this.load(query);
       this.run();
+      this.form.scrollIntoView({ block: "nearest" });
     };
-    this.choices = new Map(DATA.queries.map((query) => [query, h("button", { onclick: choose(query) }, h("b", query.name), h("small", query.about))]));
+    const about = (query) => query.about.split("`").map((part, index) => (index % 2 ? h("code", part) : part));
+    this.choices = new Map(DATA.queries.map((query) => [query, h("button", { onclick: choose(query) }, h("b", query.name), h("small", about(query)))]));
     const prefixes = h("details", h("summary", "Prefixes, which need no declaring"), facts(Object.entries(DATA.prefixes)));
     this.element = h("div.editor",
       h("div", heading("SPARQL"), h("p.hint", "The default graph is the union of all graphs. Other clients can use ", h("code", new URL("sparql", location).href), "."),

@@ -37,11 +37,6 @@ class DocumentMap {
     return this.width / (this.x.end - this.x.start);
   }
 
-  /** Pixels from one dot to the next. */
-  get pitch() {
-    return DATA.spacing * this.scale;
-  }
-
   get centre() {
     return { x: (this.x.start + this.x.end) / 2, y: (this.y.start + this.y.end) / 2 };
   }
@@ -99,7 +94,7 @@ class DocumentMap {
   #moved() {
     cancelAnimationFrame(this.frame);
     this.frame = requestAnimationFrame(() => {
-      this.size = Math.round(clamp(this.pitch * 0.9, 2.5, 15) * 2) / 2;
+      this.size = Math.round(clamp(DATA.spacing * this.scale * 0.9, 2.5, 15) * 2) / 2;
       const isFew = state.matches && state.matches.size < dots.length / 10;
       this.dimLayer.glyph.size = this.size;
       this.litLayer.glyph.size = isFew ? Math.max(this.size, 7) : this.size;

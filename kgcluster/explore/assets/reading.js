@@ -5,12 +5,16 @@ function documentHeader(doc) {
   return h("p.byline", h("a", { href: route("document", doc.id) }, h("bdi", doc.id)), home ? clusterLink(home) : doc.note);
 }
 
-/** Pointing at part of an event, in the text or in the drawing, lights the rest of it in both. */
-function lightEvents(event) {
+/** Pointing at part of an event lights the rest of it, and brings that into view in the other pane. */
+function lightEvents({ target, currentTarget }) {
   const eventsOf = (element) => element?.dataset.events.split(" ").filter(Boolean) ?? [];
-  const chosen = eventsOf(event.target.closest("[data-events]"));
-  for (const element of event.currentTarget.querySelectorAll("[data-events]")) {
+  const chosen = eventsOf(target.closest("[data-events]"));
+  for (const element of currentTarget.querySelectorAll("[data-events]")) {
     element.classList.toggle("lit", eventsOf(element).some((index) => chosen.includes(index)));
+  }
+  for (const pane of currentTarget.querySelectorAll(".marked, .scroller")) {
+    const lit = pane.querySelector(".event.lit");
+    if (lit && !pane.contains(target)) reveal(lit, pane);
   }
 }
 
@@ -25,7 +29,7 @@ async function readingSheet(id) {
     h("div.columns.reading", { onpointerover: lightEvents },
       h("div",
         section(["Text", h("small", key("event", "event"), key("role", "role"), key("name", "name"))],
-          h("p.text.marked", { dir: "auto", lang: DATA.run.language }, doc.pieces.map(piece))),
+          h("p.text.marked", { dir: "auto", tabindex: 0, lang: DATA.run.language }, doc.pieces.map(piece))),
         doc.chains.length > 0 && section("Lexical chains", doc.chains.map(chips))),
       section("Graph", doc.events.length ? drawGraph(doc.events) : h("p.hint", "No event was found in this text."))),
   ];

@@ -25,7 +25,7 @@ class ClusterTree {
     for (const link of this.links.values()) link.ariaCurrent = link === current ? "true" : null;
     this.#makeTabStop(current ?? this.list.querySelector("a"));
     if (hadFocus) current?.focus();
-    if (this.list.scrollHeight > this.list.clientHeight) current?.scrollIntoView({ block: "nearest" });
+    if (current) reveal(current, this.list);
   }
 
   #branches(siblings) {
