@@ -27,7 +27,7 @@ MEASURES = {"mean_cluster_accuracy": "accuracy", "bcubed_f": "BCubed F"}
 
 class Curve(NamedTuple):
     algorithm: str
-    count: int
+    k: int
     name: str
 
 
@@ -134,7 +134,7 @@ def plot(curves: Curves, x_label: str, path: Path) -> None:
 
     A band is one standard error each way.
     """
-    counts, columns = sorted({curve.count for curve in curves}), list(product(MEASURES, ALGORITHMS))
+    counts, columns = sorted({curve.k for curve in curves}), list(product(MEASURES, ALGORITHMS))
     figure = Figure(figsize=(11, 0.5 + 2.4 * len(counts)), layout="constrained")
     panels = figure.subplots(len(counts), len(columns), sharex=True, sharey="row", squeeze=False)
     for panel, (count, (score, algorithm)) in zip(panels.flat, product(counts, columns), strict=True):

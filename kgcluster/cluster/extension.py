@@ -128,9 +128,11 @@ class Extension:
 
     def _note_empty_rows(self, counts: csr_array, copies: Ints) -> None:
         empty, total = copies[counts.sum(axis=1) == 0].sum(), copies.sum()
+        remedies = ["set keywords to 'all'"] if self.keywords == "chains" else []
+        remedies += ["raise feature_share"] if self.feature_share < 1 else []
         if empty > total / 10:
-            advice = "set keywords to 'all'" if self.keywords == "chains" else "raise the feature share"
-            log.warning(f"{empty:,} of {total:,} documents have no keyword. For better clusters, {advice}.")
+            advice = f" For better clusters, {' or '.join(remedies)}." if remedies else ""
+            log.warning(f"{empty:,} of {total:,} documents have no keyword.{advice}")
 
 
 def _within(value: Any, low: float, high: float, kind: type[Any] = Real) -> bool:

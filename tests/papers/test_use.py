@@ -65,6 +65,19 @@ def test_texts_without_verbs_cluster_by_their_nouns(english, method):
     assert result.labels.tolist() == [0, 1, 0]
 
 
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        ({"keywords": "all"}, ""),
+        ({"keywords": "all", "feature_share": 0.9}, " For better clusters, raise feature_share."),
+        ({"feature_share": 0.9}, " For better clusters, set keywords to 'all' or raise feature_share."),
+    ],
+)
+def test_advice_on_missing_keywords_names_only_what_can_be_changed(english, caplog, options, advice):
+    english.cluster(2, method="extension", documents=["fruit", "marks"], **options)
+    assert f"1 of 2 documents have no keyword.{advice}" in caplog.messages
+
+
 @pytest.mark.parametrize("options", [{"method": "three-layer"}, {"method": "extension", "keywords": "all"}])
 def test_chinese_texts_cluster_by_subject(chinese, options):
     assert chinese.cluster(2, **options).evaluate(list("aabb"))["accuracy"] == 1
