@@ -7,7 +7,7 @@ from itertools import count
 
 from kgcluster.runs import Cluster
 from kgcluster.workflow.naming.keywords import Key
-from kgcluster.workflow.naming.phrases import Phrase
+from kgcluster.workflow.naming.phrases import FEW_TEXTS, Phrase
 from kgcluster.workflow.naming.usage import Spelling
 
 _MOST_WORDS, _MOST_PARTS = 4, 3
@@ -15,12 +15,18 @@ _MOST_WORDS, _MOST_PARTS = 4, 3
 _LEADING = 3
 # A phrase is a whole label if it is this common in its cluster, and this peculiar to it.
 _ENOUGH_SHARE, _ENOUGH_PECULIAR = {1: 0.7, 2: 0.35, 3: 0.15}, 0.5
+# Else a single word gives way to a phrase around it that has this much of its score: "transfer failed".
+# That phrase may be a rare one only if the word is less peculiar than this.
+_FULLER, _WIDESPREAD = 0.65, 0.3
 # Else a second phrase joins it, if one has this much of its score and is not rare.
 _WORTH_ADDING, _RARE = 0.55, 0.2
+# A second topic has this many texts for each of the first's, and coincides this far with the first's absence.
+_OTHER_TOPIC, _APART = 0.3, 0.7
 # A phrase covers a child if this share of the child's documents have it.
 _COVERS = 0.3
 # A parent's label may pass over children that hold this share of its documents.
 _MINOR = 0.2
+_MORE = "…"
 
 
 @dataclass
@@ -61,7 +67,8 @@ def give_labels(spelling: Spelling, nameables: Sequence[Nameable]) -> None:
 def _options(spelling: Spelling, nameable: Nameable) -> Iterator[tuple[frozenset[str], str]]:
     """Labels, best first and without end, each with the stems that tell it from others."""
     for parts, complete in _choices(spelling, nameable):
-        yield frozenset(stem for part in parts for stem in part.stems), _joined(spelling, parts, complete)
+        stems = frozenset(stem for part in parts for stem in part.stems)
+        yield stems if complete else stems | {_MORE}, _joined(spelling, parts, complete)
     name = nameable.phrases[0].text if nameable.phrases else "cluster"
     for number in count(nameable.cluster.number):
         yield frozenset([f"{name} {number}"]), f"{name} {number}"
@@ -70,22 +77,57 @@ def _options(spelling: Spelling, nameable: Nameable) -> Iterator[tuple[frozenset
 def _choices(spelling: Spelling, nameable: Nameable) -> Iterator[tuple[list[Phrase], bool]]:
     if nameable.cluster.level < 0 and (covering := _covering(spelling, nameable))[0]:
         yield covering
-    for at, first in enumerate(nameable.phrases):
-        if set(first.stems) < set(nameable.phrases[0].stems):
-            continue  # "rates" would not tell it from the cluster that took "exchange rates"
-        seconds = [
-            phrase
-            for phrase in nameable.phrases[at + 1 :]
-            if phrase.stands_alone
-            and phrase.share >= min(_RARE, first.share / 2)
-            and len(first.stems + phrase.stems) <= _MOST_WORDS
-            and not spelling.repeats(phrase.stems, first.stems)
-        ]
-        enough = first.share >= _ENOUGH_SHARE.get(len(first.stems), 0) and first.peculiar >= _ENOUGH_PECULIAR
-        if seconds and not enough and seconds[0].score >= _WORTH_ADDING * first.score:
-            yield _together(first, seconds[0], nameable.phrases), True
-        yield [first], True
-        yield from (([first, second], True) for second in seconds[:2] if second.score > first.score / 3)
+        yield covering[0], False  # a child has those very words
+    if not (phrases := nameable.phrases):
+        return
+    first = phrases[0]
+    yield _best_parts(spelling, phrases), True
+    yield [first], True
+    # Another cluster has those words. What tells this one apart is added to them, and does not replace them.
+    for other in sorted(phrases[1:], key=_prominence, reverse=True):
+        if _can_follow(spelling, first, other):
+            yield [first, other], True
+        elif other.stands_alone and not set(other.stems) <= set(first.stems):
+            yield [other], True
+    yield from (([other], True) for other in phrases[1:])
+
+
+def _best_parts(spelling: Spelling, phrases: list[Phrase]) -> list[Phrase]:
+    """The best phrase. If that says too little of the cluster, a fuller one, or a second beside it."""
+    first, rest = phrases[0], sorted(phrases[1:], key=_prominence, reverse=True)
+    seconds = [p for p in rest if _can_follow(spelling, first, p) and p.share >= min(_RARE, first.share / 2)]
+    one_word = len(first.stems) == 1
+    if one_word and (other := next((p for p in seconds if _is_other_topic(p, phrases)), None)):
+        return [first, other]
+    if first.share >= _ENOUGH_SHARE.get(len(first.stems), 0) and first.peculiar >= _ENOUGH_PECULIAR:
+        return [first]
+    for fuller in rest if one_word else ():
+        around = fuller.stands_alone and first.stems[0] in fuller.stems
+        needed = fuller.share >= _RARE or first.peculiar < _WIDESPREAD
+        if around and needed and fuller.score >= _FULLER * first.score:
+            return [fuller]
+    second = next((p for p in seconds if p.score >= _WORTH_ADDING * first.score), None)
+    return _together(first, second, phrases) if second else [first]
+
+
+def _prominence(phrase: Phrase) -> float:
+    """What follows the first phrase should be in many of the documents, not only read well."""
+    return float(phrase.score * (phrase.share * phrase.peculiar) ** 0.25)
+
+
+def _can_follow(spelling: Spelling, first: Phrase, second: Phrase) -> bool:
+    short = len(first.stems + second.stems) <= _MOST_WORDS
+    return short and second.stands_alone and not spelling.repeats(second.stems, first.stems)
+
+
+def _is_other_topic(phrase: Phrase, phrases: list[Phrase]) -> bool:
+    """Whether the texts that lack the first phrase mostly have this one: "coffee & cocoa"."""
+    first = phrases[0]
+    lacking = frozenset[int]().union(*(other.texts for other in phrases)) - first.texts
+    found = len(phrase.texts & lacking)
+    many = found >= max(FEW_TEXTS, _OTHER_TOPIC * len(first.texts))
+    apart = found >= _APART * max(len(lacking), len(phrase.texts))
+    return many and apart and phrase.peculiar >= _ENOUGH_PECULIAR
 
 
 def _together(first: Phrase, second: Phrase, phrases: list[Phrase]) -> list[Phrase]:
@@ -137,5 +179,5 @@ def _joined(spelling: Spelling, parts: list[Phrase], complete: bool) -> str:
     comma, ampersand = (", ", " & ") if spelling.grammar.spaced else ("、", "、")
     *others, last = (part.text for part in parts)
     if not complete:
-        return comma.join([*others, last]) + "…"
+        return comma.join([*others, last]) + _MORE
     return f"{comma.join(others)}{ampersand}{last}" if others else last

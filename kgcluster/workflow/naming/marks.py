@@ -98,7 +98,9 @@ class Marker:
         for name in sorted(often, key=lambda name: (-(inside[name] ** 2) / everywhere[name], name)):
             label = self._graph.label(name) or ""
             words = label.lower().split()
-            if not told.issuperset(words) and all(WORD.fullmatch(w.rstrip(".")) or w == "&" for w in words):
+            heading = len(words) > 1 and label.isupper()
+            spelled = all(WORD.fullmatch(word.rstrip(".")) or word == "&" for word in words)
+            if spelled and not heading and not told.issuperset(words):
                 told.update(words)
                 yield Mark(label, name)
 

@@ -1,8 +1,10 @@
 """A cluster's key phrases: found in a sample of its texts, ranked, and spelled as those texts spell them."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from kgcluster.workflow.naming.keywords import Keywords
@@ -13,18 +15,28 @@ Uses = Mapping[Stems, list[Use]]
 
 # In a sample of no more texts than this, what one of them says is enough.
 FEW_TEXTS = 3
-_CONSIDERED, _LONGEST_ACRONYM = 18, 5
+_CONSIDERED, _WORDS_CONSIDERED, _LONGEST_ACRONYM = 15, 6, 5
 _NOUNS = ("NOUN", "PROPN")
 # These were set by reading the labels of news, newsgroups and one-line questions.
-_REACH, _NAME_REACH = {1: 1.0, 2: 3.0, 3: 3.3}, 1.4
+_REACH, _VERB_REACH, _NAME_REACH = {1: 1.0, 2: 2.4, 3: 2.8}, 3.0, 1.4
 _BY_LENGTH = {1: 1.0, 2: 1.15, 3: 1.17}
 _BY_ENDING = {"NOUN": 1.0, "PROPN": 1.0, "VERB": 0.7, "ADJ": 0.55}
 # A single character says little, and a lemma that no sampled text has may be the parser's mistake.
 _ONE_CHARACTER, _UNSEEN = 0.5, 0.4
+# What a score keeps with a filler or a unit in it, with a word such as "qtly", or as part of a name.
+_PADDED, _CLIPPED, _FRAGMENT = 0.4, 0.65, 0.7
+_VOWELLESS = re.compile(r"(?<!\S)[b-df-hj-np-tv-z]+(?!\S)")
+# Below this share of the documents, a phrase loses some score.
+_SELDOM = 0.2
+# A word is a unit, or a mere part of names, if this share of its uses are.
+_MOSTLY = 0.65
 
 
 class Phrase(NamedTuple):
-    """`share` of the cluster's documents have it, and it is `peculiar` to them, from 0 to 1."""
+    """`share` of the cluster's documents have it, and it is `peculiar` to them, from 0 to 1.
+
+    `texts` are the sampled texts that have its strongest word.
+    """
 
     text: str
     stems: Stems
@@ -32,6 +44,7 @@ class Phrase(NamedTuple):
     share: float
     peculiar: float
     stands_alone: bool = True
+    texts: frozenset[int] = frozenset()
 
 
 class Phrasing:
@@ -39,26 +52,29 @@ class Phrasing:
 
     def __init__(self, spelling: Spelling, keywords: Keywords, sample: list[Uses]) -> None:
         self._spelling, self._keywords, self._sample = spelling, keywords, sample
-        self._documents = Counter(stems for uses in sample for stems in uses)
+        self._documents = Counter(chain.from_iterable(sample))
+        self._uses: dict[Stems, list[Use]] = defaultdict(list)
+        for uses in sample:
+            for stems, found in uses.items():
+                self._uses[stems] += found
+        units = {stem for stem in keywords.stems if _mostly([use.counted for use in self._uses[stem,]])}
+        self._padding = units | spelling.fillers
 
     def ranked(self) -> list[Phrase]:
         shares = self._shares()
-        shortlist = sorted(shares, key=lambda stems: (-self._merit(stems, shares[stems]), stems))[
-            :_CONSIDERED
-        ]
+        by_merit = sorted(shares, key=lambda stems: (-self._merit(stems, shares[stems]), stems))
+        words = [stems for stems in by_merit if len(stems) == 1]  # lest one word's phrases crowd out the rest
+        shortlist = {*by_merit[:_CONSIDERED], *words[:_WORDS_CONSIDERED]}
         phrases = filter(None, (self._phrase(stems, shares[stems]) for stems in shortlist))
         return sorted(phrases, key=lambda phrase: (-phrase.score, phrase.stems))
 
     def _shares(self) -> dict[Stems, float]:
         """The graph counts words and compounds in every document. The sample tells of other phrases."""
         keys, documents = self._keywords.stems, self._documents
+        few = len(self._sample) <= FEW_TEXTS
         shares: dict[Stems, float] = {(stem,): key.share for stem, key in keys.items()}
         for stems, count in documents.items():
-            if (
-                len(stems) > 1
-                and (count > 1 or len(self._sample) <= FEW_TEXTS)
-                and all(s in keys for s in stems)
-            ):
+            if len(stems) > 1 and (count > 1 or few) and all(s in keys for s in stems):
                 # Only the openings of long texts are read, so a phrase is measured against its rarest word.
                 rarest = min(stems, key=lambda stem: keys[stem].share)
                 shares[stems] = keys[rarest].share * (count - 0.5) / (documents[rarest,] + 1)
@@ -76,10 +92,13 @@ class Phrasing:
         keys = [self._keywords.stems[stem] for stem in stems]
         stress = max(key.keyness / (key.share * key.peculiar) for key in keys)
         # Texts vary their wording, so a phrase speaks for more documents than have it: up to all those
-        # that have its strongest word. A name has few other wordings.
-        reach = share * (_NAME_REACH if is_name else _REACH[len(stems)])
+        # that have its strongest word. A name has few other wordings, and a verb has many.
+        verbal = len(stems) > 1 and "VERB" in map(self._pos, stems)
+        reach = share * (_NAME_REACH if is_name else _VERB_REACH if verbal else _REACH[len(stems)])
         reach = min(reach, max(keys, key=lambda key: key.keyness).share)
-        return float((reach * self._peculiar(stems)) ** 0.7 * stress**0.5 * _BY_LENGTH[len(stems)])
+        merit = float((reach * self._peculiar(stems)) ** 0.7 * stress**0.5 * _BY_LENGTH[len(stems)])
+        merit *= min(1, share / _SELDOM) ** 0.2
+        return merit if is_name or self._padding.isdisjoint(stems) else merit * _PADDED
 
     def _peculiar(self, stems: Stems) -> float:
         """Each word narrows a phrase."""
@@ -95,8 +114,15 @@ class Phrasing:
         seen = stems in self._documents
         score = self._merit(stems, share, is_name) * self._fluency(stems)
         score *= (_ONE_CHARACTER if len(text) == 1 else 1) * (1 if seen else _UNSEEN)
-        stands_alone = seen and (len(stems) > 1 or self._pos(stems[0]) in _NOUNS)
-        return Phrase(text, stems, score, share, self._peculiar(stems), stands_alone)
+        if _VOWELLESS.search(text):
+            score *= _CLIPPED
+        if fragment := _mostly([use.in_name for use in self._uses[stems]]):
+            score *= _FRAGMENT
+        plain = is_name or self._padding.isdisjoint(stems)
+        stands_alone = seen and plain and not fragment and (len(stems) > 1 or self._pos(stems[0]) in _NOUNS)
+        strongest = (max(stems, key=lambda stem: self._keywords.stems[stem].keyness),)
+        texts = frozenset(at for at, uses in enumerate(self._sample) if strongest in uses)
+        return Phrase(text, stems, score, share, self._peculiar(stems), stands_alone, texts)
 
     def _fluency(self, stems: Stems) -> float:
         """Near 1 for a noun phrase, for a verb with its object, and for a subject with its verb."""
@@ -104,7 +130,7 @@ class Phrasing:
         ending = _BY_ENDING.get(tags[-1], 0.3)
         if len(stems) == 1:
             return ending
-        joins = Counter(use.join for use in self._uses(stems))
+        joins = Counter(use.join for use in self._uses[stems])
         join = min(joins, key=lambda join: (-joins[join], join))
         if join == "turned":
             return 0.9 if tags[-1] in _NOUNS and "VERB" not in tags else 0.3
@@ -118,23 +144,21 @@ class Phrasing:
         reading = self._keywords.usual.get(stem)
         return reading.pos if reading else "NOUN"
 
-    def _uses(self, stems: Stems) -> list[Use]:
-        return [use for uses in self._sample for use in uses.get(stems, ())]
-
     def _spelled(self, stems: Stems) -> str:
         """The form that the texts prefer. Failing that, the lemma."""
-        uses, reading = self._uses(stems), self._keywords.usual.get(stems[-1])
+        uses, reading = self._uses[stems], self._keywords.usual.get(stems[-1])
         if not uses:
-            return reading.lemma if reading else ""
+            return reading.lemma if reading and not self._spelling.is_stop_word(reading.lemma) else ""
         forms = Counter(use.text.lower() for use in uses)
 
         lemma, pos = (reading.lemma, reading.pos) if reading else ("", "")
-        endings = () if pos == "VERB" and len(stems) == 1 else self._spelling.usage.topic_endings.get(pos, ())
+        usage = self._spelling.usage
+        endings = () if pos == "VERB" and len(stems) == 1 else usage.topic_endings.get(pos, ())
 
         def appeal(form: str) -> tuple[int, str]:
             """A stem's uses include other words: "orbital" and "won", for the nouns "orbit" and "win"."""
             *others, last = form.split(" ")
-            if others and last in self._spelling.usage.particles:
+            if others and last in usage.particles:
                 return (-3 * forms[form] if forms[form] > 1 else 0), form
             inflected = last != lemma and last.endswith(endings)
             return -forms[form] * (7 if inflected else 3 if last == lemma else 1), form
@@ -142,9 +166,12 @@ class Phrasing:
         written = self._cased(min(forms, key=appeal), uses).split(" ")
         if len(written) > 1 and len(written) == len(stems):  # it may have been seen only in headlines
             written = [
-                self._cased(word.lower(), self._uses((stem,))) if word.isupper() else word
+                self._cased(word.lower(), self._uses[stem,]) if word.isupper() else word
                 for word, stem in zip(written, stems, strict=True)
             ]
+            oblique, direct = usage.oblique
+            if written[0].endswith(oblique) and self._pos(stems[0]) == "ADJ":
+                written[0] = written[0][:-2] + direct
         return " ".join(written)
 
     def _cased(self, form: str, uses: list[Use]) -> str:
@@ -161,6 +188,10 @@ class Phrasing:
             else:
                 votes[use.text] += 1.5 if use.text == form else 1
         return min(votes, key=lambda text: (-round(votes[text], 3), text), default=form)
+
+
+def _mostly(flags: list[bool]) -> bool:
+    return sum(flags) > _MOSTLY * len(flags)
 
 
 def by_phrase(uses: Iterable[Use]) -> Uses:

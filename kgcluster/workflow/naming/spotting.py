@@ -18,7 +18,8 @@ _LONGEST_PHRASE, _LONGEST_GAP = 3, 3
 class Use(NamedTuple):
     """One use of a phrase. `join` says what held its words together.
 
-    Its capitals prove little if it `opens` a sentence or is in a `headline`.
+    Its capitals prove little if it `opens` a sentence or is in a `headline`. A single word may be
+    `counted`, as both are in "5 mln tonnes", or `in_name`, as "Inc" is.
     """
 
     stems: Stems
@@ -26,6 +27,8 @@ class Use(NamedTuple):
     join: Join
     opens: bool = False
     headline: bool = False
+    counted: bool = False
+    in_name: bool = False
 
 
 class _Word(NamedTuple):
@@ -48,14 +51,17 @@ class Spotter:
     def uses(self, text: str) -> Iterator[Use]:
         tokens = self._tokens(text)
         runs = self._runs(tokens)
+        counted = {at + step for at, token in enumerate(tokens) if token[0].isdigit() for step in (1, 2)}
         for run in runs:
             opens = run[0].at == 0 or tokens[run[0].at - 1] in _SENTENCE_ENDS
             around = tokens[max(0, run[0].at - 1) : run[-1].end + 1]
             headline = sum(map(str.isupper, around)) > 1 and "".join(around).isupper()
-            for start in range(len(run)):
-                for end in range(start + 1, min(start + _LONGEST_PHRASE, len(run)) + 1):
-                    if end - start == 1 or not _parts_a_name(tokens, run[start], run[end - 1]):
-                        yield self._use(run[start:end], "adjacent", opens and not start, headline)
+            for start, word in enumerate(run):
+                first, in_name = opens and not start, self._parts_a_name(tokens, word, word)
+                yield Use((word.stem,), word.text, "adjacent", first, headline, word.at in counted, in_name)
+                for end in range(start + 2, min(start + _LONGEST_PHRASE, len(run)) + 1):
+                    if not self._parts_a_name(tokens, word, run[end - 1]):
+                        yield self._use(run[start:end], "adjacent", first, headline)
         for before, after in pairwise(runs):
             if after[0].at - before[-1].end <= _LONGEST_GAP:
                 yield from self._bridged(before, tokens[before[-1].end : after[0].at], after)
@@ -77,7 +83,8 @@ class Spotter:
         stem_of, particles = self._stem_of, self._usage.particles
         unseen = list(set(tokens).difference(stem_of))
         for token, found in zip(unseen, self._spelling.stems(unseen), strict=True):
-            stem_of[token] = found if found in self._keys and token not in self._function_words else None
+            is_key = found in self._keys and token not in self._function_words
+            stem_of[token] = found if is_key and not self._spelling.is_stop_word(token) else None
         runs: list[list[_Word]] = []
         end = -1
         for at, token in enumerate(tokens):
@@ -113,14 +120,11 @@ class Spotter:
         _, _, stems, texts = zip(*words, strict=True)
         return Use(stems, self._spelling.glue.join(texts), join, opens, headline)
 
-
-def _parts_a_name(tokens: list[str], first: _Word, last: _Word) -> bool:
-    """As "Tory leader Michael" does, where the text goes on to a surname."""
-    if last.end < len(tokens) and last.text.istitle() and tokens[last.end].istitle():
-        return True
-    return (
-        first.at > 1
-        and first.text.istitle()
-        and tokens[first.at - 1].istitle()
-        and tokens[first.at - 2].islower()
-    )
+    def _parts_a_name(self, tokens: list[str], first: _Word, last: _Word) -> bool:
+        """As "Tory leader Michael" does, where the text goes on to a surname."""
+        if not self._spelling.grammar.capitals_mark_names:
+            return False
+        if last.end < len(tokens) and last.text.istitle() and tokens[last.end].istitle():
+            return True
+        before = tokens[first.at - 2 : first.at] if first.at > 1 and first.text.istitle() else None
+        return bool(before and before[1].istitle() and before[0] not in _SENTENCE_ENDS)

@@ -1,8 +1,12 @@
 """How a language builds short phrases. One that is not listed gets runs of adjacent words alone."""
 
 import re
+import runpy
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 
 import Stemmer
 
@@ -28,6 +32,10 @@ class Usage:
     prepositions: frozenset[str] = frozenset()
     """The nouns around one make a compound: "fee for a transfer" is "transfer fee"."""
     particles: frozenset[str] = frozenset()
+    fillers: frozenset[str] = frozenset()
+    """Lemmas that frame a request or a report, and seldom say what it is about."""
+    oblique: tuple[tuple[str, ...], str] = ((), "")
+    """An adjective's endings for other cases, and the one for a title: "fremden Stadt", "fremde Stadt"."""
     topic_endings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """By part of speech. A topic is "films" or "not working", where texts say "film" or "doesn't work"."""
     irregular: Mapping[str, str] = field(default_factory=dict)
@@ -41,6 +49,10 @@ _ENGLISH = Usage(
     negation="not",
     prepositions=_words("of for on in"),
     particles=_words("up off out down"),
+    fillers=_words(
+        "able actually ago ask guy help kind know let like need okay say sort stuff tell thing think "
+        "today tomorrow tonight try use want way wish yesterday"
+    ),
     topic_endings={"NOUN": ("s",), "VERB": ("ed", "ing", "en")},
     irregular=dict(
         pair.split(":")
@@ -55,18 +67,34 @@ _ENGLISH = Usage(
     ),
 )
 
+_USAGES = {"en": _ENGLISH, "de": Usage(oblique=(("en", "em"), "e"))}
+
+
+@cache
+def _stop_words(code: str) -> frozenset[str]:
+    """spaCy's list, read from its file, as importing spaCy would take longer than naming does."""
+    spacy = find_spec("spacy")
+    file = spacy and spacy.origin and Path(spacy.origin).with_name("lang") / code / "stop_words.py"
+    return frozenset(runpy.run_path(str(file))["STOP_WORDS"] if file and file.exists() else ())
+
 
 class Spelling:
     """A language's usage, and the stems under which its written forms meet their lemmas."""
 
     def __init__(self, language: Language) -> None:
         self.grammar = language.grammar
-        self.usage = _ENGLISH if language.code == "en" else Usage()
+        self.usage = _USAGES.get(language.code, Usage())
+        self._stop_words = _stop_words(language.code) - self.grammar.content_words
         self.glue = " " if self.grammar.spaced else ""
         try:
             self._stemmer = Stemmer.Stemmer(language.code, 0)
         except KeyError:  # Chinese, for one, has no inflections to strip
             self._stemmer = None
+        self.fillers = frozenset(self.stems(self.usage.fillers))
+
+    def is_stop_word(self, word: str) -> bool:
+        """The tagger takes some for names. A short one in capitals may be one: "US", "WHO"."""
+        return word.lower() in self._stop_words and not (word.isupper() and 1 < len(word) <= 3)
 
     def stems(self, words: Iterable[str]) -> list[str]:
         irregular = self.usage.irregular
