@@ -14,7 +14,7 @@ from kgcluster.explore.catalogue import Json
 
 _ASSETS = Path(__file__).parent / "assets"
 _BOKEH = ("bokeh", "bokeh-api")
-_SHARED_SCRIPTS = ("dom", "data", "colours", "labels", "map", "tree", "lists", "panels")
+_SHARED_SCRIPTS = ("dom", "data", "colours", "labels", "slide", "map", "tree", "lists", "panels")
 _LIVE_SCRIPTS = ("live", "graph", "reading", "editor")
 
 

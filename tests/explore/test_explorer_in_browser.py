@@ -28,6 +28,17 @@ def test_from_a_search_to_a_documents_events_and_graph(visit, server, awkward):
     expect(page.locator(".graph .node.lit", has_text="Petrolux")).to_be_visible()
 
 
+def test_pointing_at_an_event_brings_it_into_view_in_the_graph(visit, serve, store_copy, news):
+    with Corpus(store_copy) as corpus:
+        corpus.add([{"id": "long", "text": " ".join(row["text"] for row in news)}])
+    page = visit(f"{serve(store_copy).url}#/read/long")
+    node = page.locator(".graph .event", has_text="chop")
+    expect(node).to_be_attached()
+    expect(node).not_to_be_in_viewport()
+    page.locator(".marked .event", has_text="chopped").hover()
+    expect(node).to_be_in_viewport()
+
+
 def test_two_documents_side_by_side(visit, server, awkward):
     page = visit(f"{server.url}#/document/oil-7")
     page.get_by_text("Compare with").click()

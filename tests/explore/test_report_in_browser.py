@@ -16,6 +16,8 @@ PAINTED_COLOURS = """() => {
     const counts = Map.groupBy(pixels.filter((pixel) => pixel >>> 24 === 255), (pixel) => pixel);
     return [...counts.values()].filter((same) => same.length > 100).length;
 }"""
+EVERY_DOT_IS_PAINTED = """dots.filter((dot) => map.shows(dot)).every((dot) =>
+    map.slide.canvas.getContext("2d").getImageData(...map.project(dot), 1, 1).data[3] === 255)"""
 
 
 @pytest.fixture(scope="module")
@@ -93,6 +95,18 @@ def test_hover_click_drag_and_wheel_on_the_map(visit, report, awkward):
     assert page.evaluate("map.scale") > scale
     page.mouse.click(*dot_of(page, awkward.id))
     expect(page.locator("#panel h2")).to_have_text(awkward.id)
+
+
+def test_a_pan_slides_the_picture_and_then_paints_it_in_its_new_place(visit, report):
+    page = visit(report)
+    page.evaluate(f"map.drawn.then(() => {NEXT_FRAME})")
+    slid = page.evaluate(
+        """$("map").dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowLeft" })),
+        map.slide.canvas.getBoundingClientRect().x - $("map").getBoundingClientRect().x"""
+    )
+    assert slid == pytest.approx(60, abs=1)
+    expect(page.locator("canvas").first).to_have_css("translate", "none")
+    assert page.evaluate(EVERY_DOT_IS_PAINTED)
 
 
 def test_search_finds_text_and_ids_and_lights_their_clusters(visit, report, awkward):

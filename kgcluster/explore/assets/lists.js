@@ -1,12 +1,14 @@
 // Lists of documents, of reasons and of metadata.
 
 const EXCERPT_LENGTH = 220;
+const LEAD_IN = 50;
 const LAYERS = ["lexical", "syntactic", "semantic", "dense"];
 const SUMS = ["dense", "other", "prior"];
 
 /** The opening of a text, or the stretch around the first of `words` in it. */
 function excerpt(text, words) {
-  const begin = Math.max(0, (words.length ? text.search(anyOf(words)) : 0) - 50);
+  const hit = words.length ? text.search(anyOf(words)) : 0;
+  const begin = hit > LEAD_IN ? hit - LEAD_IN + text.slice(hit - LEAD_IN, hit).search(/\s/) + 1 : 0;
   const stretch = text.slice(begin, begin + EXCERPT_LENGTH);
   return [begin ? "…" : "", highlighted(stretch, words), begin + EXCERPT_LENGTH < text.length ? "…" : ""];
 }

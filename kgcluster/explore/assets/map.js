@@ -13,7 +13,7 @@ class DocumentMap {
     const figure = Bokeh.Plotting.figure({
       x_range: this.x, y_range: this.y, x_axis_type: null, y_axis_type: null, sizing_mode: "stretch_both",
       tools: [new Bokeh.PanTool(), wheel], toolbar_location: null, min_border: 0,
-      lod_threshold: null, lod_interval: 0, // every dot is drawn while dragging, and just once a move
+      lod_threshold: null, lod_interval: 0, // else Bokeh leaves out most dots during a drag
       background_fill_color: null, border_fill_color: null, outline_line_color: null,
     });
     figure.toolbar.active_scroll = wheel;
@@ -24,9 +24,13 @@ class DocumentMap {
     [this.dimLayer, this.litLayer] = [layer(), layer()];
     this.dimLayer.glyph.fill_alpha = 0.19;
     this.#resized();
-    this.drawn = Bokeh.Plotting.show(figure, $("plot"));
-    this.x.change.connect(() => this.#moved());
-    this.y.change.connect(() => this.#moved());
+    this.drawn = Bokeh.Plotting.show(figure, $("plot")).then((plot) => (this.slide = new Slide(this, plot)));
+    for (const range of [this.x, this.y]) {
+      range.change.connect(() => {
+        this.slide?.follow();
+        this.#moved();
+      });
+    }
     new ResizeObserver(() => this.#resized()).observe(root);
     this.#listenToPointer();
     this.#listenToControls();

@@ -33,7 +33,7 @@ function searchPanel(found) {
     h("p.trail", "Search"),
     heading(found.total ? plural(found.total, "document") : "No document", ` with “${state.search}”`),
     !DATA.live && DATA.notes.length > 0 && h("p.hint", "Only the text that this report holds is searched."),
-    rows.length > 0 && section("Most on the map in", bars(rows)),
+    rows.length > 0 && section("Where they lie on the map", bars(rows)),
     found.total > 0 && section("Documents", documentList({}, found)),
   ];
 }
