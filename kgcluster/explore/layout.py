@@ -25,7 +25,7 @@ _STAGES = ((60, 8.0), (160, 1.6))
 # The map is to show the run's clusters as regions, so they weigh on it in three ways.
 _SAME_CLUSTER_COSINE = 0.25
 _OTHER_CLUSTER_PULL = 0.2
-_BONDS, _BOND_PULL = 4, 0.08
+_BONDS, _BOND_PULL, _COARSER_BOND_PULL = 4, 0.16, 0.05
 # The share of the map that the points cover, once each has been given room.
 _COVER, _MOST_ROOM = 0.36, 0.11
 _SPREADING_STEPS = 120
@@ -40,8 +40,9 @@ def lay_out(points: Floats, levels: Sequence[Ints]) -> Floats:
         return np.zeros((len(points), 2), np.float32)
     levels = [np.unique(labels, return_inverse=True)[1] for labels in levels]
     with repeatable():
-        bonds = (_BOND_PULL * _bonds(labels) for labels in levels)
-        links = sum(bonds, _neighbours(points, levels[-1])).tocoo()
+        *coarser, finest = levels
+        links = _neighbours(points, finest) + _BOND_PULL * _bonds(finest)
+        links = sum((_COARSER_BOND_PULL * _bonds(labels) for labels in coarser), links).tocoo()
         places = _start(points, levels)
     velocity = np.zeros_like(places)
     for steps, exaggeration in _STAGES:

@@ -60,10 +60,9 @@ def marked(store: Store, identifier: str) -> Json:
         if ITSRDF.taClassRef in facts:
             marks.add(*_span(node), "name", _local(facts[ITSRDF.taClassRef][0]))
 
-    chains = (
-        sorted(_label(store, word) for word in nodes[chain][KGC.link]) for chain in nodes[graph][KGC.chain]
-    )
-    return {"pieces": list(marks.pieces()), "events": events, "chains": sorted(chains, key=len, reverse=True)}
+    chains = ({_label(store, word) for word in nodes[chain][KGC.link]} for chain in nodes[graph][KGC.chain])
+    longest_first = sorted((sorted(words) for words in chains if len(words) > 1), key=len, reverse=True)
+    return {"pieces": list(marks.pieces()), "events": events, "chains": longest_first}
 
 
 class _Marks:

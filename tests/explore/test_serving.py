@@ -18,6 +18,10 @@ def snapshots(store):
     return list(store.glob("*/snapshots/*"))
 
 
+def holds_the_new_text(folder):
+    return any(b"quixotrix" in path.read_bytes().lower() for path in folder.rglob("*") if path.is_file())
+
+
 def until(condition):
     """Waits for as long as it takes; the limit only keeps a broken run from hanging."""
     for _ in range(1200):
@@ -102,6 +106,7 @@ def test_removed_text_is_gone_from_the_server_and_from_a_crashed_servers_snapsho
     crashed.process.kill()
     crashed.process.wait()
     assert len(snapshots(store_copy)) == 2
+    assert all(holds_the_new_text(snapshot) for snapshot in snapshots(store_copy))
 
     with Corpus(store_copy) as corpus:
         corpus.remove("new")
@@ -109,8 +114,7 @@ def test_removed_text_is_gone_from_the_server_and_from_a_crashed_servers_snapsho
         assert server.get("").status_code == 503
     assert "Quixotrix" not in server.get("").text
     assert server.get("api/document", id="new").status_code == 400
-    files = (path for path in store_copy.parent.rglob("*") if path.is_file())
-    assert not any(b"quixotrix" in path.read_bytes().lower() for path in files)
+    assert not holds_the_new_text(store_copy.parent)
 
 
 def test_a_server_deletes_its_snapshot_and_those_of_dead_servers(serve, store_copy):

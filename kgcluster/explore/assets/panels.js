@@ -17,7 +17,7 @@ function runPanel() {
       ["clusters", count(onLevel(0).length)],
       ["flagged", run.flagged ? h("a", { href: route("flagged") }, count(run.flagged)) : "0"],
     ]),
-    h("p.hint", "Each dot is a document, and similar ones lie close together. Choose a cluster to see what it is about, or a dot to see why it is there."),
+    h("p.hint", "Each dot is a document. Each cluster is drawn as an island, with similar documents close together. Choose a cluster to see what it is about, or a dot to see why it is there."),
     remarks(DATA.notes),
     run.breakdown.map((column) => breakdown(column)),
     weights.length > 0 && section("What the clustering weighed", bars(weights)),

@@ -27,11 +27,10 @@ async function readingSheet(id) {
     heading("Events and graph"),
     documentHeader(doc),
     h("div.columns.reading", { onpointerover: lightEvents },
-      h("div",
-        section(["Text", h("small", key("event", "event"), key("role", "role"), key("name", "name"))],
-          h("p.text.marked", { dir: "auto", tabindex: 0, lang: DATA.run.language }, doc.pieces.map(piece))),
-        doc.chains.length > 0 && section("Lexical chains", doc.chains.map(chips))),
+      section(["Text", h("small", key("event", "event"), key("role", "role"), key("name", "name"))],
+        h("p.text.marked", { dir: "auto", tabindex: 0, lang: DATA.run.language }, doc.pieces.map(piece))),
       section("Graph", doc.events.length ? drawGraph(doc.events) : h("p.hint", "No event was found in this text."))),
+    doc.chains.length > 0 && section("Lexical chains", chips(doc.chains.map((words) => words.join(" · ")))),
   ];
 }
 
