@@ -42,7 +42,7 @@ def describe(
     groups = _members(run, selection, typicality)
     terms, words = features.views["terms"], cast(GraphViews, features.views).words
     keywords = find_keywords(workspace.store, spelling, terms, words, groups, ignored)
-    own_concepts = marker.own_concepts(words, groups)
+    own_concepts = marker.own_concepts(features.views["vocabulary"], groups)
 
     parents = {(cluster.level - 1, cluster.parent) for cluster in run.clusters}
     finest = [

@@ -51,6 +51,33 @@ def test_questions_are_named_by_verb_phrases_without_their_stop_words(grouped):
     assert labels(clusters) == ["activate card", "card not working", "transfer fee"]
 
 
+def test_units_fillers_and_ends_of_names_are_no_topic(grouped):
+    sugar = [
+        f"{name} Inc shipped {n} mln tonnes of sugar." for n, name in enumerate(["Alba", "Brem", "Cort"], 2)
+    ]
+    visas = ["I need a visa today.", "Do we need a visa today?", "Tell me if they need a visa today."]
+    _, (shipped, asked) = grouped([sugar, visas])
+    assert "sugar" in shipped.label and not {"mln", "tonnes", "Inc"} & set(shipped.label.split())
+    assert asked.label == "visa"
+
+
+def test_a_cluster_of_two_topics_names_both(grouped):
+    frames = ["Brazil grows {}.", "We roast {}.", "They taxed {}.", "Ships carry {}.", "Rain spoiled {}."]
+    texts = [frame.format("coffee") for frame in [*frames, "I love {}.", "He spilled {}.", "Sell {}!"]]
+    texts += [frame.format("cocoa") for frame in frames[:4]]
+    _, (drinks, _) = grouped([texts, [*OIL, *BANK, *ACTIVATE, *BROKEN, *FEE]])
+    assert drinks.label == "coffee & cocoa"
+
+
+def test_a_german_adjective_leaves_its_case_behind(grouped):
+    energy = [
+        "Der Ausbau der erneuerbaren Energien kommt voran.",
+        "Mit erneuerbaren Energien sinken die Emissionen.",
+        "Solaranlagen liefern Strom aus erneuerbaren Energien.",
+    ]
+    assert grouped([energy, ["Der Hund bellt."]], language="de")[1][0].label == "erneuerbare Energien"
+
+
 def test_german_keeps_its_accents_and_capitals(grouped):
     oil = [
         "Die Ölpreise steigen weiter.",
@@ -70,8 +97,13 @@ def test_chinese_gets_no_spaces(grouped):
 
 def test_one_document_is_enough(grouped):
     _, (cluster,) = grouped([["Volcanic eruptions frighten us."]])
-    assert "eruptions" in cluster.label
+    assert cluster.label == "volcanic eruptions"
     assert cluster.typical == ["0-0"]
+
+
+def test_a_sentences_capital_is_dropped(grouped):
+    _, (cluster, _) = grouped([["Fees for a transfer are high.", "Fees for my transfer rose."], BANK])
+    assert cluster.label == "transfer fees"
 
 
 def test_clusters_with_no_words_or_the_same_words_still_differ(grouped):
@@ -145,6 +177,14 @@ def test_spotting(text, wanted, unwanted):
     assert wanted in found and unwanted not in found
 
 
+@pytest.mark.parametrize(
+    ("code", "text", "found"), [("en", "Tell us who: US", {"US"}), ("de", "BEWEIS DURCH Beweis durch", set())]
+)
+def test_a_stop_word_is_spotted_only_as_an_acronym(code, text, found):
+    spelling = Spelling(language_of(code))
+    assert {use.text for use in Spotter(spelling, spelling.stems_in("us who durch")).uses(text)} == found
+
+
 def nameable(cluster, *texts):
     phrases = [Phrase(text, ENGLISH.stems_in(text), 1 / 2**at, 0.9, 0.9) for at, text in enumerate(texts)]
     return Nameable(cluster, phrases, {stem: Key(0.9, 0.9, 0.8) for p in phrases for stem in p.stems})
@@ -164,6 +204,19 @@ def test_a_parents_label_covers_its_children(children, label):
     below = [nameable(Cluster(n, size=10, parent=0), text) for n, text in enumerate(children)]
     give_labels(ENGLISH, [parent, *below])
     assert parent.cluster.label == label
+
+
+def test_a_label_that_is_taken_is_added_to():
+    first, second = nameable(Cluster(0), "transfer"), nameable(Cluster(1), "transfer", "Europe", "China")
+    give_labels(ENGLISH, [first, second])
+    assert (first.cluster.label, second.cluster.label) == ("transfer", "transfer & Europe")
+
+
+def test_a_parent_may_take_a_childs_words_as_the_broader_one():
+    parent = nameable(Cluster(0, -1, size=20), "card", "thanks")
+    below = [nameable(Cluster(n, size=10, parent=0), text) for n, text in enumerate(["card", "lost card"])]
+    give_labels(ENGLISH, [parent, *below])
+    assert parent.cluster.label == "card…"
 
 
 PHRASES = st.lists(st.sampled_from(["oil", "oils", "oil price", "gold", "tin mine"]), max_size=3, unique=True)

@@ -14,6 +14,7 @@ from kgcluster.kg.vocabulary import KGC, RDFS
 from kgcluster.queries.tables import selection
 from kgcluster.workflow.naming.usage import WORD, Spelling
 
+NOUNS = ("NOUN", "PROPN")
 _STEMS_KEPT, _READINGS_KEPT = 40, 50
 _MOST_REPEATS = 4
 
@@ -44,6 +45,10 @@ class Keywords:
     stems: dict[str, Key]
     readings: dict[Reading, Key]
     usual: dict[str, Reading]
+
+    def pos(self, stem: str) -> str:
+        reading = self.usual.get(stem)
+        return reading.pos if reading else "NOUN"
 
 
 def key_features(view: View, groups: Sequence[Ints], count: int) -> list[dict[str, Key]]:

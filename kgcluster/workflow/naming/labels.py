@@ -89,7 +89,8 @@ def _choices(spelling: Spelling, nameable: Nameable) -> Iterator[tuple[list[Phra
             yield [first, other], True
         elif other.stands_alone and not set(other.stems) <= set(first.stems):
             yield [other], True
-    yield from (([other], True) for other in phrases[1:])
+    for other in phrases[1:]:
+        yield [other] if spelling.repeats(other.stems, first.stems) else [first, other], True
 
 
 def _best_parts(spelling: Spelling, phrases: list[Phrase]) -> list[Phrase]:

@@ -3,15 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
-from typing import Any
-
-import numpy as np
 
 from kgcluster.cluster.features import Ints, View
 from kgcluster.kg.lexicons import possible_senses
 from kgcluster.kg.vocabulary import KGC
-from kgcluster.queries.running import resolve, run
-from kgcluster.queries.tables import Table, as_view
 from kgcluster.runs import Mark
 from kgcluster.workflow.concept_graph import ConceptGraph
 from kgcluster.workflow.naming.keywords import Key, Keywords, Reading, key_features
@@ -37,11 +32,9 @@ class Marker:
         self._graph = ConceptGraph(workspace.store)
         self._senses = cache(partial(possible_senses, workspace.lexicons))
 
-    def own_concepts(self, words: View, groups: Sequence[Ints]) -> list[dict[Mark, Key]]:
+    def own_concepts(self, view: View, groups: Sequence[Ints]) -> list[dict[Mark, Key]]:
         """The user's concepts that set each group apart. Of two that do so equally, the narrower is first."""
-        answer: Any = run(self._store, resolve("evidence/own-concepts"))
-        table, found = Table.of([answer]), []
-        view = as_view((words.counts @ table.rows(words.names) > 0).astype(np.float32), table.names)
+        found = []
         for keys in key_features(view, groups, 4 * _SHOWN):
             best = sorted(keys, key=lambda iri: (-keys[iri].keyness, -len(self._graph.kinds(iri))))
             marks = self.shown(Mark(self._graph.label(iri) or iri, iri) for iri in best)

@@ -1,4 +1,4 @@
-"""A cluster's key phrases: found in a sample of its texts, ranked, and spelled as those texts spell them."""
+"""A cluster's key phrases: found in a sample of its texts, and ranked."""
 
 import math
 import re
@@ -7,16 +7,16 @@ from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import NamedTuple
 
-from kgcluster.workflow.naming.keywords import Keywords
+from kgcluster.workflow.naming.keywords import NOUNS, Keywords
 from kgcluster.workflow.naming.spotting import Stems, Use
 from kgcluster.workflow.naming.usage import Spelling
+from kgcluster.workflow.naming.writing import Writer
 
 Uses = Mapping[Stems, list[Use]]
 
 # In a sample of no more texts than this, what one of them says is enough.
 FEW_TEXTS = 3
-_CONSIDERED, _WORDS_CONSIDERED, _LONGEST_ACRONYM = 15, 6, 5
-_NOUNS = ("NOUN", "PROPN")
+_CONSIDERED, _WORDS_CONSIDERED = 15, 6
 # These were set by reading the labels of news, newsgroups and one-line questions.
 _REACH, _VERB_REACH, _NAME_REACH = {1: 1.0, 2: 2.4, 3: 2.8}, 3.0, 1.4
 _BY_LENGTH = {1: 1.0, 2: 1.15, 3: 1.17}
@@ -26,6 +26,8 @@ _ONE_CHARACTER, _UNSEEN = 0.5, 0.4
 # What a score keeps with a filler or a unit in it, with a word such as "qtly", or as part of a name.
 _PADDED, _CLIPPED, _FRAGMENT = 0.4, 0.65, 0.7
 _VOWELLESS = re.compile(r"(?<!\S)[b-df-hj-np-tv-z]+(?!\S)")
+# Words that met in one text alone make a sure phrase only as a noun phrase.
+_BY_CHANCE = 0.65
 # Below this share of the documents, a phrase loses some score.
 _SELDOM = 0.2
 # A word is a unit, or a mere part of names, if this share of its uses are.
@@ -59,6 +61,7 @@ class Phrasing:
                 self._uses[stems] += found
         units = {stem for stem in keywords.stems if _mostly([use.counted for use in self._uses[stem,]])}
         self._padding = units | spelling.fillers
+        self._writer = Writer(spelling, keywords, self._uses)
 
     def ranked(self) -> list[Phrase]:
         shares = self._shares()
@@ -93,7 +96,7 @@ class Phrasing:
         stress = max(key.keyness / (key.share * key.peculiar) for key in keys)
         # Texts vary their wording, so a phrase speaks for more documents than have it: up to all those
         # that have its strongest word. A name has few other wordings, and a verb has many.
-        verbal = len(stems) > 1 and "VERB" in map(self._pos, stems)
+        verbal = len(stems) > 1 and "VERB" in map(self._keywords.pos, stems)
         reach = share * (_NAME_REACH if is_name else _VERB_REACH if verbal else _REACH[len(stems)])
         reach = min(reach, max(keys, key=lambda key: key.keyness).share)
         merit = float((reach * self._peculiar(stems)) ** 0.7 * stress**0.5 * _BY_LENGTH[len(stems)])
@@ -107,7 +110,7 @@ class Phrasing:
     def _phrase(self, stems: Stems, share: float) -> Phrase | None:
         if any(self._spelling.repeats([stem], stems[:at]) for at, stem in enumerate(stems)):
             return None
-        if not (text := self._spelled(stems)):
+        if not (text := self._writer.written(stems)):
             return None
         capitalised = text[0].isupper() and text.rpartition(" ")[2][0].isupper()
         is_name = capitalised and self._spelling.grammar.capitals_mark_names
@@ -119,75 +122,30 @@ class Phrasing:
         if fragment := _mostly([use.in_name for use in self._uses[stems]]):
             score *= _FRAGMENT
         plain = is_name or self._padding.isdisjoint(stems)
-        stands_alone = seen and plain and not fragment and (len(stems) > 1 or self._pos(stems[0]) in _NOUNS)
+        stands_alone = (
+            seen and plain and not fragment and (len(stems) > 1 or self._keywords.pos(stems[0]) in NOUNS)
+        )
         strongest = (max(stems, key=lambda stem: self._keywords.stems[stem].keyness),)
         texts = frozenset(at for at, uses in enumerate(self._sample) if strongest in uses)
         return Phrase(text, stems, score, share, self._peculiar(stems), stands_alone, texts)
 
     def _fluency(self, stems: Stems) -> float:
         """Near 1 for a noun phrase, for a verb with its object, and for a subject with its verb."""
-        tags = [self._pos(stem) for stem in stems]
+        tags = [self._keywords.pos(stem) for stem in stems]
         ending = _BY_ENDING.get(tags[-1], 0.3)
         if len(stems) == 1:
             return ending
         joins = Counter(use.join for use in self._uses[stems])
         join = min(joins, key=lambda join: (-joins[join], join))
+        if self._documents[stems] == 1 and (join != "adjacent" or "VERB" in tags):
+            return _BY_CHANCE * ending
         if join == "turned":
-            return 0.9 if tags[-1] in _NOUNS and "VERB" not in tags else 0.3
+            return 0.9 if tags[-1] in NOUNS and "VERB" not in tags else 0.3
         if join == "predicate":
             return 0.95 if tags[0] != "VERB" else 0.3
         if join == "object" or tags[-1] != "VERB":
             return ending
         return 0.9
-
-    def _pos(self, stem: str) -> str:
-        reading = self._keywords.usual.get(stem)
-        return reading.pos if reading else "NOUN"
-
-    def _spelled(self, stems: Stems) -> str:
-        """The form that the texts prefer. Failing that, the lemma."""
-        uses, reading = self._uses[stems], self._keywords.usual.get(stems[-1])
-        if not uses:
-            return reading.lemma if reading and not self._spelling.is_stop_word(reading.lemma) else ""
-        forms = Counter(use.text.lower() for use in uses)
-
-        lemma, pos = (reading.lemma, reading.pos) if reading else ("", "")
-        usage = self._spelling.usage
-        endings = () if pos == "VERB" and len(stems) == 1 else usage.topic_endings.get(pos, ())
-
-        def appeal(form: str) -> tuple[int, str]:
-            """A stem's uses include other words: "orbital" and "won", for the nouns "orbit" and "win"."""
-            *others, last = form.split(" ")
-            if others and last in usage.particles:
-                return (-3 * forms[form] if forms[form] > 1 else 0), form
-            inflected = last != lemma and last.endswith(endings)
-            return -forms[form] * (7 if inflected else 3 if last == lemma else 1), form
-
-        written = self._cased(min(forms, key=appeal), uses).split(" ")
-        if len(written) > 1 and len(written) == len(stems):  # it may have been seen only in headlines
-            written = [
-                self._cased(word.lower(), self._uses[stem,]) if word.isupper() else word
-                for word, stem in zip(written, stems, strict=True)
-            ]
-            oblique, direct = usage.oblique
-            if written[0].endswith(oblique) and self._pos(stems[0]) == "ADJ":
-                written[0] = written[0][:-2] + direct
-        return " ".join(written)
-
-    def _cased(self, form: str, uses: list[Use]) -> str:
-        """Capitals count for little in a headline, and for less at the start of a sentence."""
-        keep_capital = ("PROPN",) if self._spelling.grammar.capitals_mark_names else _NOUNS
-        votes: dict[str, float] = defaultdict(float)
-        for use in (use for use in uses if use.text.lower() == form):
-            named = self._pos(use.stems[0]) in keep_capital
-            long_word = len(form) > _LONGEST_ACRONYM and form.isalpha()
-            if use.headline or (long_word and use.text.isupper()):
-                votes[(form.title() if named else form) if long_word else use.text] += 0.05
-            elif use.opens and use.text[1:].islower() and use.text != form:
-                votes[use.text if named else form] += 0.1
-            else:
-                votes[use.text] += 1.5 if use.text == form else 1
-        return min(votes, key=lambda text: (-round(votes[text], 3), text), default=form)
 
 
 def _mostly(flags: list[bool]) -> bool:

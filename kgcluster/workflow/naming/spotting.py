@@ -126,5 +126,5 @@ class Spotter:
             return False
         if last.end < len(tokens) and last.text.istitle() and tokens[last.end].istitle():
             return True
-        before = tokens[first.at - 2 : first.at] if first.at > 1 and first.text.istitle() else None
-        return bool(before and before[1].istitle() and before[0] not in _SENTENCE_ENDS)
+        before = tokens[first.at - 1] if first.at else ""
+        return first.text.istitle() and before.istitle() and not self._spelling.is_stop_word(before)
