@@ -12,6 +12,7 @@ from kgcluster.cli import clustering, demo, documents, explaining, querying, res
 from kgcluster.cli.printing import printable
 from kgcluster.console import log
 from kgcluster.errors import KgclusterError
+from kgcluster.workflow.pool import collect_garbage_rarely
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -59,6 +60,7 @@ class _Notes(logging.Handler):
 
 
 def main() -> None:
+    collect_garbage_rarely()
     log.handlers = [_Notes()]
     log.setLevel(logging.INFO)
     try:

@@ -1,5 +1,6 @@
 """Running batches in this process, on every core, or on the user's executor, through one code path."""
 
+import gc
 import os
 import threading
 import time
@@ -19,16 +20,12 @@ _TASKS_AHEAD_PER_WORKER = 24
 _TASKS_AHEAD_ELSEWHERE = 128
 # Starting a worker takes about as long as reading this many batches.
 _BATCHES_PER_WORKER = 2
-_ONE_THREAD = dict.fromkeys(
-    (
-        "OMP_NUM_THREADS",
-        "OPENBLAS_NUM_THREADS",
-        "MKL_NUM_THREADS",
-        "VECLIB_MAXIMUM_THREADS",
-        "RAYON_NUM_THREADS",
-    ),
-    "1",
-)
+_WORKER_ENVIRONMENT = {
+    **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "RAYON")},
+    "VECLIB_MAXIMUM_THREADS": "1",
+    # Else loky takes a worker's caches, which are bounded, for a leak, and restarts it.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "2e9",
+}
 
 
 def completed(
@@ -51,7 +48,7 @@ def completed(
         return
     # loky does not import the user's script again, so that needs no __main__ guard.
     pool = loky.ProcessPoolExecutor(
-        workers, initializer=_watch_parent, initargs=(os.getpid(),), env=_ONE_THREAD
+        workers, initializer=_start_worker, initargs=(os.getpid(),), env=_WORKER_ENVIRONMENT
     )
     try:
         yield from _through(pool, work, iter(tasks), workers * _TASKS_AHEAD_PER_WORKER)
@@ -98,7 +95,12 @@ def _through(
         raise
 
 
-def _watch_parent(parent: int) -> None:
+def collect_garbage_rarely() -> None:
+    """For the package's own processes. They make millions of objects, and hardly a cycle to collect."""
+    gc.set_threshold(200_000)
+
+
+def _start_worker(parent: int) -> None:
     """Leave Ctrl-C to the parent, and go when it does, even if it was killed."""
     import signal
 
@@ -107,6 +109,7 @@ def _watch_parent(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    collect_garbage_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()

@@ -38,8 +38,6 @@ class Workspace:
     """Nothing heavy is imported or opened until a step asks for it, so a query starts at once."""
 
     def __init__(self, store: Store, *, jobs: int | None = None, executor: Executor | None = None) -> None:
-        if jobs is not None and jobs != -1 and jobs < 1:
-            raise InputError(f"jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
         self.store = store
         self.jobs = None if jobs == -1 else jobs
         self.executor = executor
@@ -60,6 +58,8 @@ class Workspace:
         jobs: int | None = None,
         executor: Executor | None = None,
     ) -> Self:
+        if jobs is not None and jobs != -1 and jobs < 1:
+            raise InputError(f"jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
         if language and (Path(language) / "config.cfg").is_file():
             language = str(Path(language).resolve())
         if path and (read_only or not layout.is_vacant(path)):
@@ -148,10 +148,10 @@ class Workspace:
 
     def encoders(self, choice: str) -> "dict[str, Encoder]":
         """The dense views for an encoder as the manifest or a run records it."""
-        from kgcluster.extract.vectors import OwnEncoder, open_encoders
+        from kgcluster.extract.vectors import open_encoders
 
         if choice == PRECOMPUTED:
-            return {"encoder": OwnEncoder(_Precomputed())}
+            return open_encoders(_Precomputed(), self.language.code)
         if not choice.startswith(_OBJECT):
             return open_encoders(choice, self.language.code)
         if choice not in self._encoder_objects:

@@ -22,7 +22,7 @@ def test_a_run_reads_back_as_it_was_made(corpus):
     )
     made = corpus.cluster(4, seed=7, steering=steering, features="SELECT ?d ?n { ?d kgc:mentions ?n }")
     assert corpus.result().run == made.run
-    assert (made.run.seed, made.run.options["k"], made.run.resources["wordnet"]) == (7, 4, "3.0")
+    assert (made.run.seed, made.run.options["k"], made.run.resources["framenet"]) == (7, 4, "1.7")
 
 
 def test_clusters_are_numbered_largest_first(corpus):
