@@ -15,7 +15,8 @@ def resources(
     language: Annotated[list[str] | None, typer.Option(help="For --fetch. Repeatable. Default: en.")] = None,
 ) -> None:
     """List the models and lexicons with their size and licence, or fetch them ahead."""
-    from kgcluster.resources.cache import CATALOGUE, cache_folder, folder_of
+    from kgcluster.resources import CATALOGUE
+    from kgcluster.resources.cache import cache_folder, folder_of
 
     for code in (language or ["en"]) if fetch else ():
         from kgcluster.workflow.reading import prepare_language

@@ -39,7 +39,7 @@ class Table:
             weighted = variables.index("weight") if "weight" in variables else None
             parts = [i for i in range(1, len(variables)) if i != weighted]
             for solution in answer:
-                terms = [term.value if term else "" for term in solution]  # type: ignore[union-attr]
+                terms = [term.value if term else "" for term in solution]
                 rows.append(keys[terms[0]])
                 columns.append(names[SEPARATOR.join([terms[i] for i in parts])])
                 weights.append(1 if weighted is None else _weight(terms[weighted]))

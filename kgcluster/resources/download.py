@@ -37,9 +37,9 @@ def obtain(resource: Resource, siblings: Iterable[Resource], scratch: Path) -> d
 def _copy_from_nltk(resource: Resource, draft: Path) -> bool:
     if not resource.member.startswith(NLTK_ROOT):
         return False
-    roots = [*filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep)), Path.home() / "nltk_data"]
-    for root in roots:
-        corpus = Path(root, resource.member.removeprefix(NLTK_ROOT))
+    named = [Path(root) for root in os.environ.get("NLTK_DATA", "").split(os.pathsep) if root]
+    for root in (*named, Path.home() / "nltk_data"):
+        corpus = root / resource.member.removeprefix(NLTK_ROOT)
         if not corpus.is_dir() and (archive := corpus.with_name(f"{corpus.name}.zip")).is_file():
             shutil.unpack_archive(archive, draft.with_name("unzipped"))
             corpus = draft.with_name("unzipped") / corpus.name
