@@ -81,8 +81,8 @@ class _Reader:
                 clause.negated |= lemma in grammar.negators
             elif dep == "neg" or (dep == "advmod" and parse.child(helper, ("neg",)) is not None):
                 clause.negated = True
-            elif dep == "preconj" and lemma in grammar.negative_words:
-                clause.negated = True
+            elif dep == "preconj":
+                clause.negated |= lemma in grammar.negative_words
             elif dep == "prt" and parse.heads[helper] == verb and clause.lemma == parse.lemmas[verb]:
                 clause.lemma = grammar.particle_verb.format(verb=clause.lemma, particle=lemma)
 

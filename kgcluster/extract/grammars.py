@@ -13,6 +13,8 @@ class Grammar:
     """Words are lemmas in lower case, except where a field says otherwise."""
 
     spaced: bool = True
+    plain_marks: Mapping[str, str] = field(default_factory=dict)
+    """Patterns for typographic marks, each with the plain mark that the pipeline was trained on."""
     shortest_word: int = 2
     extra: tuple[str, str] | None = None
     """A module that the pipeline needs, and the extra that installs it."""
@@ -78,6 +80,7 @@ class Grammar:
 
 ENGLISH = Grammar(
     framenet=True,
+    plain_marks={r"[‘’]|(?<=\w)´(?=\w)": "'", "[“”]": '"'},
     proper_adjective_endings=("an", "ch", "ese", "i", "ic", "ist", "sh"),
     agent_markers=_words("by"),
     means=_words(
@@ -85,7 +88,7 @@ ENGLISH = Grammar(
         "mistake phone post telephone text transfer"
     ),
     subject_pronouns=_words("i we he she they who"),
-    perfect_clitics=_words("'s ’s 'd ’d"),
+    perfect_clitics=_words("'s 'd"),
     telltale="the|of|and|to|with|for|from|that|this|it|how|what|my|you|can|are|not|have",
     negators=_words("not never neither nor"),
     negative_words=_words("no neither nobody nothing none"),

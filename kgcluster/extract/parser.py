@@ -38,7 +38,7 @@ class Parser:
 
     def _parse_batch(self, texts: Sequence[str]) -> Iterator[Parse]:
         grammar = self.language.grammar
-        tidied = [TidyText(text, grammar.spaced) for text in texts]
+        tidied = [TidyText(text, grammar) for text in texts]
         by_text = [list(self._pieces(tidy.text)) for tidy in tidied]
         pieces = [piece for some in by_text for piece in some]
         found = self.pipeline.analyse([piece for _, piece in pieces]) if pieces else Analysis.of_nothing()

@@ -49,7 +49,9 @@ class RoleLabeller:
 
     def _choose(self, verb: str, frame: str, context: tuple[str, ...]) -> str | None:
         scores = weights.scores(self._weights, self._candidates(verb, frame), features(*context))
-        best = scores.index(max(scores))
+        # A subject always fills an element. Misparsed training sentences say otherwise.
+        first = 1 if context[0] == "subject" else 0
+        best = scores.index(max(scores[first:]), first)
         return self._inventory.elements[frame][best - 1] if best else None
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from kgcluster.extract.grammars import Grammar
 from kgcluster.extract.pipeline import Ints
 
 _ENTITY = re.compile(r"&#?\w{2,8};")
@@ -32,9 +33,9 @@ _PLACES_TO_CUT = ("\n\n", "\n\r\n", ". ", ".\n", ".\r", "。", "\n", " ", "，")
 class TidyText:
     """`text` is in NFC, with one space between words and a line for each paragraph or heading."""
 
-    def __init__(self, text: str, spaced: bool) -> None:
+    def __init__(self, text: str, grammar: Grammar) -> None:
         self.text = text
-        self._glue = " " if spaced else ""
+        self._glue = " " if grammar.spaced else ""
         self._edits: list[tuple[list[int], list[int]]] = []
         self._replace(_ENTITY, lambda match: html.unescape(match[0]))
         self._replace(_STYLING, "")
@@ -42,6 +43,8 @@ class TidyText:
         if not self.text.isascii():
             self._replace(_INVISIBLE, "")
             self._compose()
+            for pattern, plain in grammar.plain_marks.items():
+                self._replace(re.compile(pattern), plain)
         self._replace(_NEW_PAGE, "\n\n")
         self._replace(_LINE_END, "\n")
         self._replace(_CONTROLS, " ")
@@ -50,7 +53,7 @@ class TidyText:
         self._replace(_TRAILING_SPACE, "\n")
         self._replace(_LINE_BREAK, self._unwrap)
         self._replace(_RULE, lambda match: match[1] * 3)
-        if spaced and max(map(len, self.text.split()), default=0) > _LONGEST_TOKEN:
+        if grammar.spaced and max(map(len, self.text.split()), default=0) > _LONGEST_TOKEN:
             self._replace(_UNBROKEN, lambda match: match[0] + " ")
 
     def original(self, offsets: Ints) -> Ints:

@@ -101,6 +101,11 @@ def test_prepositions_choose_roles(read):
     assert roles["bought", "March"].element == "Time"
 
 
+@pytest.mark.parametrize("buyer", ["refinery", "airline", "woman"])
+def test_a_subject_of_any_kind_fills_an_element(read, buyer):
+    assert read(f"The {buyer} bought oil.")[1]["bought", buyer].element == "Buyer"
+
+
 def test_transitivity_decides_the_subjects_role(read):
     assert read("The window broke.")[1]["broke", "window"].thematic == "Patient"
     assert read("Ann broke the window.")[1]["broke", "Ann"].thematic == "Agent"

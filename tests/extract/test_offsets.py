@@ -107,6 +107,13 @@ def test_order_and_history_change_nothing(annotator, news):
     assert list(fresh.annotate(texts[::-1]))[::-1] == list(annotator().annotate(texts))
 
 
+@pytest.mark.parametrize("marks", ["’“”\xa0", '´"" '])
+def test_typography_changes_nothing(annotate, marks):
+    text = "I'm sure it's late. O'Leary said <we didn't pay>_today."
+    plain, typed = (text.translate(str.maketrans("'<>_", each)) for each in ('\'"" ', marks))
+    assert annotate(typed) == annotate(plain)
+
+
 def test_a_reopened_pipeline_reads_the_same(annotate, monkeypatch):
     expected = annotate(SENTENCE)
     monkeypatch.setattr("kgcluster.extract.parser._LARGEST_VOCABULARY", 0)

@@ -109,6 +109,7 @@ TITLES = "B 物\nBh 植物\nBh07 果树 水果\nBh07A 苹果 林檎 香蕉 芒�
 HOWNET = [
     ("苹果", "N", "food|食品,fruit|水果"),
     ("香蕉", "N", "food|食品,fruit|水果,#tropic|热带"),
+    ("按", "PREP", "{AccordingTo}"),
     ("面包", "N", "food|食品"),
     ("卡车", "N", "vehicle|车,*carry|运送"),
 ]

@@ -9,7 +9,8 @@ from kgcluster.lexicon.source import Draft, Sense, Source
 
 NAMESPACE = "urn:kgcluster:hownet#"
 
-_LINE = re.compile(r"(.+?)[/\s]+[A-Z]+[/\s]+(.*\w\|\w.*)")
+# A function word has a role in braces where others have sememes.
+_LINE = re.compile(r"(.+?)[/\s]+[A-Z]+[/\s]+(.*\w\|\w.*|\{\w+\}.*)")
 _SEMEME = re.compile(r"\w+\|\w+")
 
 
@@ -22,7 +23,8 @@ def read_hownet(lines: list[str]) -> Source:
 
     A sense's related set is the words that share its most specific sememe, and that sememe represents it.
     """
-    senses = [(m[1], tuple(dict.fromkeys(_SEMEME.findall(m[2])))) for m in entries(_LINE, lines, "HowNet")]
+    listed = (entry.groups() for entry in entries(_LINE, lines, "HowNet"))
+    senses = [(word, tuple(dict.fromkeys(_SEMEME.findall(sense)))) for word, sense in listed if "|" in sense]
     words_with: dict[str, dict[str, None]] = defaultdict(dict)
     for word, sememes in senses:
         for sememe in sememes:
