@@ -30,6 +30,8 @@ def main() -> None:
         records = load(options.corpora, name)
         classes = {record["id"]: record["label"] for record in records}
         with parsed(name, records, options.stores, jobs=options.jobs) as corpus:
+            for stored in corpus.runs():  # or the same request would get the stored labels back
+                corpus.delete_run(stored.number)
             run = corpus.cluster(len(set(classes.values())), documents=classes).run
         print_table(f"### {name}", ("label", "documents", "majority class", "its share"), rows(run, classes))
 

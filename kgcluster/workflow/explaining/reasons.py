@@ -26,7 +26,7 @@ class Wording:
 
     def reason(self, share: Share) -> Reason:
         if share.view == PRIOR:
-            return Reason("the same for every document", PRIOR, share.value, PRIOR)
+            return Reason("where every document starts", PRIOR, share.value, PRIOR)
         if share.feature is None:
             return Reason(_DENSE_PARTS.get(share.view, share.view), DENSE, share.value, share.view)
         parts = [part for part in share.feature.split(SEPARATOR) if part]
