@@ -97,7 +97,10 @@ def test_every_view_fits_a_phone(visit, server):
     for address, part in ("read/oil-7", ".graph"), ("pair/oil-1/oil-7", ".cards"), ("sparql", "table"):
         page.goto(f"{server.url}#/{address}")
         page.wait_for_selector(part)
-        assert page.evaluate("[document.documentElement, $('sheet')].every((e) => e.scrollWidth <= 390)")
+        widths = page.locator("html, #sheet, .reading .scroller").evaluate_all(
+            "(all) => all.map((e) => e.scrollWidth)"
+        )
+        assert max(widths) <= 390
 
 
 def test_an_open_page_catches_up_with_the_store(visit, serve, store_copy):

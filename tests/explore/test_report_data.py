@@ -89,12 +89,6 @@ def test_every_method_and_added_documents_are_mapped(store_copy, exported, metho
     assert min(others, key=lambda c: np.hypot(c["x"] - new["x"], c["y"] - new["y"]))["homes"] == new["homes"]
 
 
-def test_one_document_makes_a_report(exported):
-    with Corpus(encoder="none") as corpus:
-        corpus.add(["Crude oil prices rose."])
-        assert len(exported(corpus.cluster(1))["documents"]) == 1
-
-
 def test_marks_keep_the_text_whole_and_find_inflected_arguments():
     text = "😀 The companies did not buy two trucks from Norway."
     with Corpus(encoder="none") as corpus:

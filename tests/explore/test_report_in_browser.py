@@ -186,6 +186,16 @@ def test_labels_of_150_clusters_never_overlap(visit, crowded_report, window):
             )
 
 
+def test_the_report_of_a_single_document_opens(visit, tmp_path):
+    with Corpus(encoder="none") as corpus:
+        corpus.add(["Crude oil prices rose."])
+        corpus.cluster(1).export(path := tmp_path / "report.html")
+    page = visit(path.as_uri())
+    page.click(".label")
+    page.click(".documents a")
+    expect(page.locator("#panel .text")).to_have_text("Crude oil prices rose.")
+
+
 def test_a_long_list_comes_a_page_at_a_time(visit, crowded_report):
     page = visit(crowded_report)
     page.fill("#search", "the")

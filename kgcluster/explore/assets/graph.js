@@ -2,12 +2,16 @@
 // Events that share a word or a name share its node. It is drawn again if the last drawing is far above.
 
 const ROW = 30;
-const COLUMNS = { subject: 0, event: 350, other: 700 };
-const NODE_WIDTH = 180;
+const [NODE_WIDTH, EDGE_WIDTH] = innerWidth < 600 ? [98, 80] : [180, 170];
+const COLUMNS = { subject: 0, event: NODE_WIDTH + EDGE_WIDTH, other: 2 * (NODE_WIDTH + EDGE_WIDTH) };
 const LONGEST_REACH = 9;
 const MOST_EVENTS = 300;
 
-const shorten = (text, length) => ([...text].length > length ? `${[...text].slice(0, length - 1).join("")}…` : text);
+function shorten(text, width, letterWidth) {
+  const [letters, room] = [[...text], Math.floor(width / letterWidth)];
+  return letters.length > room ? `${letters.slice(0, room - 1).join("")}…` : text;
+}
+
 const eventName = (event) => [event.modality, event.negated && "not", event.action].filter(Boolean).join(" ");
 
 function graphNode({ column, row, label, kind, detail, events }) {
@@ -16,8 +20,8 @@ function graphNode({ column, row, label, kind, detail, events }) {
   return h(`g.node.${kind}`, { transform: `translate(${COLUMNS[column]} ${row * ROW})`, "data-events": events.join(" ") },
     h("title", label),
     h("rect", { y: -height / 2, width: NODE_WIDTH, height, rx: kind === "event" ? 6 : 12 }),
-    h("text", centred(detail ? -3 : 4), shorten(label, 25)),
-    detail && h("text.detail", centred(12), shorten(detail, 28)));
+    h("text", centred(detail ? -3 : 4), shorten(label, NODE_WIDTH, 7.2)),
+    detail && h("text.detail", centred(12), shorten(detail, NODE_WIDTH, 6.3)));
 }
 
 /** The edge runs level past its label, so that labels of different edges never meet. */
@@ -25,10 +29,10 @@ function graphEdge({ event, row, node, label }, eventRow) {
   const outward = node.column === "subject" ? -1 : 1;
   const start = COLUMNS.event + (outward > 0 ? NODE_WIDTH : 0);
   const end = COLUMNS[node.column] + (outward > 0 ? 0 : NODE_WIDTH);
-  const [fork, bend, y] = [start + outward * 20, start + outward * 120, row * ROW];
+  const [fork, bend, y] = [start + outward * 0.12 * EDGE_WIDTH, start + outward * 0.8 * EDGE_WIDTH, row * ROW];
   const curve = (x0, y0, x1, y1) => `C ${(x0 + x1) / 2} ${y0} ${(x0 + x1) / 2} ${y1} ${x1} ${y1}`;
   const d = `M ${start} ${eventRow * ROW} ${curve(start, eventRow * ROW, fork, y)} H ${bend} ${curve(bend, y, end, node.row * ROW)}`;
-  return h("g.edge", { "data-events": event }, h("path", { d }), h("text", { x: (fork + bend) / 2, y: y - 5 }, shorten(label, 19)));
+  return h("g.edge", { "data-events": event }, h("path", { d }), h("text", { x: (fork + bend) / 2, y: y - 5 }, shorten(label, 0.8 * EDGE_WIDTH, 6.3)));
 }
 
 function drawGraph(events) {

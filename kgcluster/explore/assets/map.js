@@ -22,7 +22,6 @@ class DocumentMap {
       source: new Bokeh.ColumnDataSource({ data: { x: [], y: [], colour: [] } }),
     });
     [this.dimLayer, this.litLayer] = [layer(), layer()];
-    this.dimLayer.glyph.fill_alpha = 0.19;
     this.#resized();
     this.drawn = Bokeh.Plotting.show(figure, $("plot")).then((plot) => (this.slide = new Slide(this, plot)));
     for (const range of [this.x, this.y]) {
@@ -63,6 +62,7 @@ class DocumentMap {
       y: Float32Array.from(some, (dot) => dot.y),
       colour: some.map((dot) => homeOf(dot, level).colour),
     });
+    this.dimLayer.glyph.fill_alpha = matches ? 0.19 : 0.36; // scattered matches need more contrast than an island
     this.dimLayer.data_source.data = columns(dots.filter((dot) => !this.isLit(dot)));
     this.litLayer.data_source.data = columns(dots.filter(this.isLit));
     const target = chosen ?? cluster?.anchor;
