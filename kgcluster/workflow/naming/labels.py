@@ -15,9 +15,10 @@ _MOST_WORDS, _MOST_PARTS = 4, 3
 _LEADING = 3
 # A phrase is a whole label if it is this common in its cluster, and this peculiar to it.
 _ENOUGH_SHARE, _ENOUGH_PECULIAR = {1: 0.7, 2: 0.35, 3: 0.15}, 0.5
-# Else a single word gives way to a phrase around it that has this much of its score: "transfer failed".
-# That phrase may be a rare one only if the word is less peculiar than this.
-_FULLER, _WIDESPREAD = 0.65, 0.3
+# Else a single word gives way to a phrase around it that has this much of its score, and this share.
+_FULLER, _FULLER_SHARE = 0.7, 0.12
+# Less will do for a word that is less peculiar than this.
+_FULLER_THAN_VAGUE, _WIDESPREAD = 0.45, 0.3
 # Else a second phrase joins it, if one has this much of its score and is not rare.
 _WORTH_ADDING, _RARE = 0.55, 0.2
 # A second topic has this many texts for each of the first's, and coincides this far with the first's absence.
@@ -102,23 +103,29 @@ def _best_parts(spelling: Spelling, phrases: list[Phrase]) -> list[Phrase]:
         return [first, other]
     if first.share >= _ENOUGH_SHARE.get(len(first.stems), 0) and first.peculiar >= _ENOUGH_PECULIAR:
         return [first]
-    for fuller in rest if one_word else ():
-        around = fuller.stands_alone and first.stems[0] in fuller.stems
-        needed = fuller.share >= _RARE or first.peculiar < _WIDESPREAD
-        if around and needed and fuller.score >= _FULLER * first.score:
-            return [fuller]
+    if one_word and (fuller := next((p for p in rest if _is_fuller(p, first)), None)):
+        return [fuller]
     second = next((p for p in seconds if p.score >= _WORTH_ADDING * first.score), None)
     return _together(first, second, phrases) if second else [first]
 
 
 def _prominence(phrase: Phrase) -> float:
     """What follows the first phrase should be in many of the documents, not only read well."""
-    return float(phrase.score * (phrase.share * phrase.peculiar) ** 0.25)
+    return float(phrase.score * phrase.share**0.25 * phrase.peculiar**0.5)
 
 
 def _can_follow(spelling: Spelling, first: Phrase, second: Phrase) -> bool:
     short = len(first.stems + second.stems) <= _MOST_WORDS
     return short and second.stands_alone and not spelling.repeats(second.stems, first.stems)
+
+
+def _is_fuller(phrase: Phrase, word: Phrase) -> bool:
+    """Whether to say "transfer failed" for "transfer". A word that says little gives way to a rare phrase."""
+    if not (phrase.stands_alone and word.stems[0] in phrase.stems):
+        return False
+    if word.peculiar < _WIDESPREAD or not word.stands_alone:
+        return phrase.score >= _FULLER_THAN_VAGUE * word.score
+    return phrase.score >= _FULLER * word.score and phrase.share >= _FULLER_SHARE
 
 
 def _is_other_topic(phrase: Phrase, phrases: list[Phrase]) -> bool:

@@ -59,7 +59,8 @@ class Phrasing:
         for uses in sample:
             for stems, found in uses.items():
                 self._uses[stems] += found
-        units = {stem for stem in keywords.stems if _mostly([use.counted for use in self._uses[stem,]])}
+        nouns = (stem for stem in keywords.stems if keywords.pos(stem) in NOUNS)
+        units = {stem for stem in nouns if _mostly([use.counted for use in self._uses[stem,]])}
         self._padding = units | spelling.fillers
         self._writer = Writer(spelling, keywords, self._uses)
 
@@ -82,12 +83,8 @@ class Phrasing:
                 rarest = min(stems, key=lambda stem: keys[stem].share)
                 shares[stems] = keys[rarest].share * (count - 0.5) / (documents[rarest,] + 1)
         for reading, key in self._keywords.readings.items():
-            if (
-                reading.stems in documents
-                and len(reading.stems) > 1
-                and all(s in keys for s in reading.stems)
-            ):
-                shares[reading.stems] = max(key.share, shares.get(reading.stems, 0))
+            if len(stems := reading.stems) > 1 and stems in documents and all(s in keys for s in stems):
+                shares[stems] = max(key.share, shares.get(stems, 0))
         return shares
 
     def _merit(self, stems: Stems, share: float, is_name: bool = False) -> float:
@@ -98,7 +95,7 @@ class Phrasing:
         # that have its strongest word. A name has few other wordings, and a verb has many.
         verbal = len(stems) > 1 and "VERB" in map(self._keywords.pos, stems)
         reach = share * (_NAME_REACH if is_name else _VERB_REACH if verbal else _REACH[len(stems)])
-        reach = min(reach, max(keys, key=lambda key: key.keyness).share)
+        reach = min(reach, self._keywords.stems[self._strongest(stems)].share)
         merit = float((reach * self._peculiar(stems)) ** 0.7 * stress**0.5 * _BY_LENGTH[len(stems)])
         merit *= min(1, share / _SELDOM) ** 0.2
         return merit if is_name or self._padding.isdisjoint(stems) else merit * _PADDED
@@ -114,20 +111,27 @@ class Phrasing:
             return None
         capitalised = text[0].isupper() and text.rpartition(" ")[2][0].isupper()
         is_name = capitalised and self._spelling.grammar.capitals_mark_names
-        seen = stems in self._documents
-        score = self._merit(stems, share, is_name) * self._fluency(stems)
-        score *= (_ONE_CHARACTER if len(text) == 1 else 1) * (1 if seen else _UNSEEN)
-        if _VOWELLESS.search(text):
-            score *= _CLIPPED
-        if fragment := _mostly([use.in_name for use in self._uses[stems]]):
-            score *= _FRAGMENT
+        flaws = self._flaws(stems, text)
+        score = self._merit(stems, share, is_name) * self._fluency(stems) * math.prod(flaws)
+        score *= _CLIPPED if _VOWELLESS.search(text) else 1
         plain = is_name or self._padding.isdisjoint(stems)
-        stands_alone = (
-            seen and plain and not fragment and (len(stems) > 1 or self._keywords.pos(stems[0]) in NOUNS)
-        )
-        strongest = (max(stems, key=lambda stem: self._keywords.stems[stem].keyness),)
+        stands_alone = plain and not flaws and (len(stems) > 1 or self._keywords.pos(stems[0]) in NOUNS)
+        strongest = (self._strongest(stems),)
         texts = frozenset(at for at, uses in enumerate(self._sample) if strongest in uses)
         return Phrase(text, stems, score, share, self._peculiar(stems), stands_alone, texts)
+
+    def _flaws(self, stems: Stems, text: str) -> list[float]:
+        """What is left of the score for each reason that the phrase cannot stand alone."""
+        fragment = _mostly([use.in_name for use in self._uses[stems]])
+        checks = (
+            (len(text) == 1, _ONE_CHARACTER),
+            (stems not in self._documents, _UNSEEN),
+            (fragment, _FRAGMENT),
+        )
+        return [kept for found, kept in checks if found]
+
+    def _strongest(self, stems: Stems) -> str:
+        return max(stems, key=lambda stem: self._keywords.stems[stem].keyness)
 
     def _fluency(self, stems: Stems) -> float:
         """Near 1 for a noun phrase, for a verb with its object, and for a subject with its verb."""

@@ -53,7 +53,15 @@ class Writer:
             inflected = last != lemma and last.endswith(endings)
             return -forms[form] * (7 if inflected else 3 if last == lemma else 1), form
 
-        return min(forms, key=appeal)
+        *others, last = min(forms, key=appeal).split(" ")
+        if (
+            others[-1:] == [usage.negation] and last == lemma
+        ):  # from "doesn't work", if any text has "working"
+            inflected = Counter(
+                use.text.lower() for use in self._uses[stems[-1:]] if use.text.endswith(endings)
+            )
+            last = min(inflected, key=lambda form: (-inflected[form], form), default=last)
+        return " ".join([*others, last])
 
     def _cased(self, form: str, stems: Stems) -> str:
         """Capitals count for little in a headline, and for less at the start of a sentence."""
