@@ -7,9 +7,11 @@ import pytest
 from pytest import approx
 
 from kgcluster import Corpus
+from kgcluster.cluster.space import Share
 from kgcluster.errors import InputError
 from kgcluster.runs import Steering
 from kgcluster.workflow.explaining import brief_reasons
+from kgcluster.workflow.explaining.reasons import Wording
 from kgcluster.workflow.placer import placer_of
 
 
@@ -91,6 +93,13 @@ def test_a_view_of_concepts_is_shown_by_label_with_the_iri(store_copy):
         corpus.cluster(4, features="SELECT ?d ?s { ?d kgc:word/kgc:sense ?s }")
         (own,) = (layer for layer in corpus.explain("oil-0", "oil-1").layers if layer.name == "own")
     assert own.reasons[0].about.startswith("urn:") and "urn:" not in own.reasons[0].label
+
+
+def test_no_packaged_view_is_shown_by_iri(stored):
+    wording, views = Wording(stored.workspace.store), stored.features().views
+    reasons = [wording.reason(Share(view, name, 1)) for view in views for name in views[view].names]
+    assert {"lexical", "syntactic", "semantic"} == {reason.layer for reason in reasons}
+    assert [reason for reason in reasons if "urn:" in reason.label or not reason.label.isprintable()] == []
 
 
 def test_added_unplaced_and_empty_documents(store_copy):

@@ -63,7 +63,7 @@ def test_units_fillers_and_ends_of_names_are_no_topic(grouped):
 
 def test_what_follows_an_order_number_is_no_unit(grouped):
     tickets = [f"Order {number} was cancelled." for number in (4411, 502, 93)]
-    assert "cancelled" in grouped([tickets, BANK])[1][0].label
+    assert grouped([tickets, BANK])[1][0].label == "order cancelled"
 
 
 def test_a_cluster_of_two_topics_names_both(grouped):
