@@ -29,7 +29,7 @@ def clauses(parse: Parse, grammar: Grammar = ENGLISH) -> list[Clause]:
     return [
         reader.clause(token)
         for token, pos in enumerate(parse.pos)
-        if pos in _VERBS and deps[token] not in _NOT_PREDICATES
+        if pos in _VERBS and deps[token] not in _NOT_PREDICATES and parse.words[token][-1].isalpha()
     ]
 
 

@@ -20,6 +20,7 @@ class Grammar:
     """A module that the pipeline needs, and the extra that installs it."""
     framenet: bool = False
     particle_verb: str = "{verb} {particle}"
+    verb_prefixes: frozenset[str] = frozenset()
     negators: frozenset[str] = frozenset()
     negative_words: frozenset[str] = frozenset()
     """Determiners and pronouns that negate the clause whose subject or object they are in."""
@@ -90,6 +91,7 @@ ENGLISH = Grammar(
     subject_pronouns=_words("i we he she they who"),
     perfect_clitics=_words("'s 'd"),
     telltale="the|of|and|to|with|for|from|that|this|it|how|what|my|you|can|are|not|have",
+    verb_prefixes=_words("re co pre de un"),
     negators=_words("not never neither nor"),
     negative_words=_words("no neither nobody nothing none"),
     modals=_words("can could may might must shall should will would ought")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"\w(?:\.\w)+\b|\w+")  # "U.S" is one word
 _LONG_LOWER_CASE_WORD = re.compile(r"(?<!\S)(?!with |from |into |over )[a-zß-ÿ]{4}")
 _SHORTEST_TITLE = 4
 _LONGEST_ACRONYM = 4
@@ -19,6 +19,8 @@ def recased(lines: list[str], is_common: Callable[[str], bool]) -> list[str]:
 
     def recase(match: re.Match[str]) -> str:
         word = match[0]
+        if "." in word:
+            return word
         lower, title = word.lower(), word.capitalize()
         if lower in spellings:
             best = lower

@@ -28,6 +28,21 @@ def mend_semi_modals(parse: Parse, grammar: Grammar) -> None:
                 parse.attach(child, verb)
 
 
+def mend_prefixed_verbs(parse: Parse, grammar: Grammar) -> None:
+    """Make one clause of "re-elected", whose three tokens the parser takes for three verbs."""
+    for hyphen in [token for token, word in enumerate(parse.words[1:-1], 1) if word == "-"]:
+        prefix, verb = hyphen - 1, hyphen + 1
+        if parse.words[prefix].lower() in grammar.verb_prefixes and parse.pos[verb] == "VERB":
+            parse.pos[prefix] = parse.pos[hyphen] = "PART"
+            while (head := parse.heads[verb]) in (prefix, hyphen):
+                parse.promote(verb, "dep")
+                for child in list(parse.children[head]):
+                    parse.attach(child, verb)
+            for part in (prefix, hyphen):
+                if parse.heads[part] != part:
+                    parse.deps[part] = "dep"
+
+
 def mend_false_passives(parse: Parse, grammar: Grammar) -> None:
     """Undo the passive that the parser sees in "she's bought a house" and "I paid by card"."""
     deps = parse.deps

@@ -9,7 +9,13 @@ from numpy.typing import NDArray
 
 from kgcluster.extract.headlines import recased
 from kgcluster.extract.languages import language_of
-from kgcluster.extract.mending import mend_false_passives, mend_imperatives, mend_semi_modals, mend_verbless
+from kgcluster.extract.mending import (
+    mend_false_passives,
+    mend_imperatives,
+    mend_prefixed_verbs,
+    mend_semi_modals,
+    mend_verbless,
+)
 from kgcluster.extract.pipeline import Analysis, Ints, open_pipeline
 from kgcluster.extract.schemes import scheme_of
 from kgcluster.extract.syntax import Parse
@@ -55,6 +61,7 @@ class Parser:
             sentences = [range(*sentence) for sentence in pairwise(openings)]
             parse = Parse(words, lemmas, pos, tags, deps, heads, _children(heads), starts, ends, sentences)
             self._scheme(parse, grammar)
+            mend_prefixed_verbs(parse, grammar)
             mend_verbless(parse, self.pipeline.is_verb)
             mend_imperatives(parse, self.pipeline.is_verb)
             mend_semi_modals(parse, grammar)

@@ -78,6 +78,11 @@ CASES = {
         ("The rival took over the firm.", ["take over: object=firm subject=rival"]),
         ("The rival took the firm over.", ["take over: object=firm subject=rival"]),
     ],
+    "prefix": [
+        ("They re-elected her.", ["elect: object=she subject=they"]),
+        ("She co-wrote the song.", ["write: object=song subject=she"]),
+        ("We must re-examine the case.", ["must examine: object=case subject=we"]),
+    ],
     "preposition": [
         ("Ann bought the car from Bob.", ["buy: from=Bob object=car subject=Ann"]),
         ("He walked out of the room.", ["walk: out of=room subject=he"]),
@@ -121,6 +126,7 @@ CASES = {
         ("Reset password", ["reset: object=password"]),
         ("Update billing address", ["update: object=billing address"]),
         ("Slow connection", []),
+        ("im late", ["be: object=late subject=i"]),
         ("ACME BOUGHT THE FACTORY", ["buy: object=factory subject=Acme"]),
         ("Acme paid $20m.", ["pay: object=20m subject=Acme"]),
     ],

@@ -25,6 +25,8 @@ SNIPPETS = [
         "wurde",
         "gekauft",
         "Reset",
+        "re-opened",
+        "one of",
         "e\u0301",
         "İ",
         "ß",

@@ -20,6 +20,25 @@ def test_content_words_are_counted_by_lemma(annotate):
     assert lemmas(found) == {"tax": 2, "install": 1, "data": 1}
 
 
+@pytest.mark.parametrize(
+    ("form", "lemma"),
+    [
+        ("versioning", "version"),
+        ("whitelisting", "whitelist"),
+        ("grepping", "grep"),
+        ("precompiling", "precompile"),
+        ("pending", "pending"),
+    ],
+)
+def test_a_verb_that_the_dictionary_lacks_gets_a_real_lemma(annotate, form, lemma):
+    assert lemma in lemmas(annotate(f"We are {form} the files."))
+
+
+def test_a_headline_keeps_its_initials(annotate):
+    found = annotate("JAPAN WARNS U.S. ON TRADE\nJapan's minister gave a warning.")
+    assert "U.S." in dict(names(found))
+
+
 def test_jargon_is_kept_whole(annotate):
     assert {"c#", "c++", "e-mail", "utf8"} <= lemmas(annotate("Send an e-mail as utf8 in C# or C++.")).keys()
 

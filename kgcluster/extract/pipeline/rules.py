@@ -1,5 +1,6 @@
 """The English pipeline's attribute ruler and lemmatizer, asked once for each word, tag and label."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -7,6 +8,10 @@ from typing import Any, NamedTuple
 Reading = tuple[str, str, str, str]  # word, lemma, universal tag, own tag
 
 _BASE_FORMS = frozenset({"NN", "VB", "VBP", "JJ"})
+_BARE_CLITICS = frozenset({"s", "m", "am"})  # of "whats" and "im"
+_VERB_ENDING = re.compile(r"(?<=\w\w)(?:ing|ed)$")
+_DOUBLED = re.compile(r"([bdgmnprt])\1$")
+_DROPPED_E = re.compile(r"(?:[^aeiou](?:[aiu][dklrs]|at|ol)|[^aeioulr]l|[iy][sz]|[cuv])$")
 
 
 class _Inflection(NamedTuple):
@@ -54,7 +59,9 @@ class Rules(dict[tuple[int, int, int], Reading]):
         word, tag = self._words[key[0]], self._tags[key[1]]
         lower = word.lower()
         pos, lemma = self._ruling(lower if lower in self._ruled_words else "", tag, self._labels[key[2]])
-        if not lemma:
+        if lower in _BARE_CLITICS and tag.startswith("VB"):
+            lemma = "be"
+        elif not lemma:
             lemma = self._lemma(lower, pos) if pos in self._inflections and tag not in _BASE_FORMS else lower
         reading = self[key] = (word, lemma, pos, tag)
         return reading
@@ -71,5 +78,22 @@ class Rules(dict[tuple[int, int, int], Reading]):
         """spaCy takes the first candidate: "medium" for "media", "taxis" for "taxes", and "instal"."""
         if pos == "NOUN" and word.endswith("a"):
             return word
-        first, *others = self._inflections[pos].candidates(word)
+        inflection = self._inflections[pos]
+        first, *others = inflection.candidates(word)
+        if pos == "VERB" and word not in inflection.irregular and first not in inflection.lemmas:
+            return self._new_verb(word, first)
         return others[0] if others and (first.endswith("is") or others[0] == f"{first}l") else first
+
+    def _new_verb(self, word: str, guess: str) -> str:
+        """The lemma of a verb that the dictionary lacks, where spaCy makes up "versione" and "pende"."""
+        nouns = self._inflections["NOUN"]
+        stem = _VERB_ENDING.sub("", word)
+        if stem == word:
+            return next((noun for noun in nouns.stems(word) if noun in nouns.lemmas), guess)
+        if word in self._inflections["ADJ"].lemmas:
+            return word
+        if stem in nouns.lemmas:
+            return stem
+        if f"{stem}e" in nouns.lemmas or _DROPPED_E.search(stem):
+            return f"{stem}e"
+        return f"{stem[:-1]}y" if word.endswith("ied") else _DOUBLED.sub(r"\1", stem)
