@@ -81,7 +81,7 @@ CASES = {
     "prefix": [
         ("They re-elected her.", ["elect: object=she subject=they"]),
         ("She co-wrote the song.", ["write: object=song subject=she"]),
-        ("We must re-examine the case.", ["must examine: object=case subject=we"]),
+        ("The firm will re-open the plant.", ["will open: object=plant subject=firm"]),
     ],
     "preposition": [
         ("Ann bought the car from Bob.", ["buy: from=Bob object=car subject=Ann"]),
