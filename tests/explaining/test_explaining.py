@@ -82,6 +82,11 @@ def test_events_come_with_their_sentences_and_words_are_joined_by_paths(grouped)
     assert str(pair.paths[0]) in ("apple - edible fruit - pear", "apple - pome - pear")
 
 
+def test_days_make_no_path(grouped):
+    corpus, _ = grouped([["We left on a weekday morning.", "They came at the weekend."], ["Dogs bark."]])
+    assert not any("weekend" in str(path) for path in corpus.explain("0-0", "0-1").paths)
+
+
 def test_the_users_concepts_show_by_their_labels(catalogue):
     path = catalogue[0].explain("0-0", "0-3").paths[0]
     assert path.own

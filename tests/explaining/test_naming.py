@@ -129,6 +129,15 @@ def test_the_users_concepts_name_clusters_and_keep_their_iris(catalogue):
     assert corpus.query(f"ASK {{ <{clusters[0].concepts[0].about}> a kgc:OwnConcept }}")
 
 
+def test_a_users_concept_does_not_mark_a_cluster_that_only_brushes_it(grouped, tmp_path):
+    table = tmp_path / "products.csv"
+    table.write_text("term,concept\nZX-441,Pumps")
+    pumps = [f"The ZX-441 {fault}." for fault in ("leaks", "hums", "stopped", "broke")]
+    _, (ours, other) = grouped([pumps, [*OIL, "Crude oil prices hit the ZX-441."]], lexicons=table)
+    assert ours.concepts[0].label == "Pumps"
+    assert "pumps" not in words_in(other)
+
+
 def test_a_concept_needs_two_words_or_one_that_is_unambiguous(grouped):
     fruit = ["We ate apples and pears.", "Ripe pears and apples are sweet.", "I peeled apples and pears."]
     code = ["Merge the branch.", "Delete a branch.", "My branch is behind."]

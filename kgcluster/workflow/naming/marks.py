@@ -17,6 +17,7 @@ from kgcluster.workflow.workspace import Workspace
 _SHOWN = 5
 # A word marks nothing if its keyness is below this share of the strongest word's, or if it is this rare.
 _WEAKEST, _RAREST = 0.04, 0.04
+_OWN_PECULIAR = 0.05
 _STEP_COST = 0.8
 
 # For each concept or frame, what each word's stem lends it.
@@ -35,8 +36,10 @@ class Marker:
     def own_concepts(self, view: View, groups: Sequence[Ints]) -> list[dict[Mark, Key]]:
         """The user's concepts that set each group apart. Of two that do so equally, the narrower is first."""
         found = []
-        for keys in key_features(view, groups, 4 * _SHOWN):
-            best = sorted(keys, key=lambda iri: (-keys[iri].keyness, -len(self._graph.kinds(iri))))
+        for rows, keys in zip(groups, key_features(view, groups, 4 * _SHOWN), strict=True):
+            least = _OWN_PECULIAR if len(rows) < view.counts.shape[0] else 0
+            marking = (iri for iri, key in keys.items() if key.peculiar >= least and key.share >= _RAREST)
+            best = sorted(marking, key=lambda iri: (-keys[iri].keyness, -len(self._graph.kinds(iri))))
             marks = self.shown(Mark(self._graph.label(iri) or iri, iri) for iri in best)
             found.append({mark: keys[mark.about] for mark in marks if mark.about})
         return found
