@@ -83,7 +83,8 @@ def largest_first(labels: Ints, copies: Ints) -> Ints:
 
 def principal_axes(rows: Floats, count: int) -> Floats:
     """Shape (columns, at most `count`): the directions in which the rows are longest."""
-    _, axes = np.linalg.eigh(rows.T @ rows)
+    sample = rows[spread(len(rows), 4_000)]
+    _, axes = np.linalg.eigh(sample.T @ sample)
     return np.ascontiguousarray(axes[:, ::-1][:, :count])
 
 
@@ -103,3 +104,8 @@ def _orthonormal(columns: Floats) -> Floats:
     kept = np.flatnonzero(strengths > TINY * strengths.max(initial=0))[::-1]
     basis: Floats = columns @ (turn[:, kept] / np.sqrt(strengths[kept])).astype(np.float32)
     return basis
+
+
+def spread(length: int, most: int) -> Ints:
+    """At most `most` evenly spaced rows. Rows come in order of their digests, so these are a fair sample."""
+    return np.arange(min(length, most)) * length // min(length, most)

@@ -1,6 +1,6 @@
 """What every method clusters on."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,3 +38,23 @@ class Features:
 
     def __len__(self) -> int:
         return len(self.copies)
+
+    def subset(self, rows: Ints) -> "Features":
+        """Those rows, with the same columns."""
+        vectors = {name: values[rows] for name, values in self.vectors.items()}
+        return Features(_SomeRows(self.views, rows), vectors, self.copies[rows], self.own_views)
+
+
+class _SomeRows(Mapping[str, View]):
+    def __init__(self, views: Mapping[str, View], rows: Ints) -> None:
+        self._views, self._rows = views, rows
+
+    def __getitem__(self, name: str) -> View:
+        view = self._views[name]
+        return View(view.counts[self._rows], view.names)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._views)
+
+    def __len__(self) -> int:
+        return len(self._views)

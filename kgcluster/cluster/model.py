@@ -21,7 +21,7 @@ from kgcluster.cluster.features import Features, Floats, Ints
 from kgcluster.cluster.scorer import Scorer, Trainer
 from kgcluster.cluster.space import DenseChannel, Rows, Share, Space, SparseChannel
 from kgcluster.cluster.tree import Tree
-from kgcluster.cluster.weights import view_weights
+from kgcluster.cluster.weights import weigh
 
 __all__ = ["Model", "Placement", "Share", "Tree"]
 
@@ -56,7 +56,7 @@ class Model:
         ignored: Collection[str] = (),
     ) -> Self:
         with repeatable():
-            space = Space.fit(features, view_weights(features), ignored)
+            space = Space.fit(features, weigh(features, tuple(ignored)), ignored)
             rows = space.embed(features)
             points = unit(rows.dense @ principal_axes(rows.dense, 64))
             return cls.of(

@@ -107,3 +107,27 @@ def divide(points: Floats, labels: Ints, count: int) -> Ints:
         offer(label, staying)
         offer(new, leaving)
     return labels
+
+
+def fragments(points: Floats, count: int) -> Ints:
+    """`count` small groups, for an agglomeration to start from."""
+    groups = divide(points, np.zeros(len(points), np.int64), count)
+    return kmeans(points, centroids(points, groups), rounds=3)
+
+
+_BREATHS = (0.3, 0.15)
+_CONSENSUS = 0
+
+
+def partition(points: Floats, count: int, seed: int) -> Ints:
+    """`count` clusters. Splitting some and merging the closest again frees k-means from poor optima."""
+
+    def merged(groups: Ints) -> Ints:
+        labels = after_merges(ward(centroids(points, groups), np.bincount(groups))[0], count)[groups]
+        return kmeans(points, centroids(points, labels), rounds=10)
+
+    labels = merged(fragments(points, min(len(points), 2 * count + 40)))
+    for breath in _BREATHS:
+        groups = divide(points, labels, min(len(points), count + max(2, int(breath * count))))
+        labels = merged(kmeans(points, centroids(points, groups), rounds=5))
+    return labels

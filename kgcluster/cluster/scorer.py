@@ -1,16 +1,18 @@
-"""A linear score for each cluster: a discriminant on the dense columns plus naive Bayes on the sparse ones."""
+"""A linear score for each cluster: a discriminant on the dense columns, plus naive Bayes on the sparse."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from kgcluster.cluster.arrays import TINY
-from kgcluster.cluster.features import Floats
+from kgcluster.cluster.arrays import TINY, principal_axes
+from kgcluster.cluster.features import Floats, Ints
 from kgcluster.cluster.space import Rows
 
-_DENSE_WEIGHT, _SPARSE_WEIGHT = 0.1, 1.0
-_SHRINKAGE = 0.5
-_SMOOTHING = 0.05
+_WIDTH = 200
+_DENSE_WEIGHT, _SPARSE_WEIGHT = 0.25, 2.0
+_SHRINK_ROWS = 200
+_SMOOTHING = 0.1
+_SPHERE = 0.0
 
 
 @dataclass(frozen=True)
@@ -32,45 +34,56 @@ class Scorer:
 
 
 class Trainer:
-    """Fits scorers to the same rows, again and again."""
+    """Fits scorers to the same rows, again and again. `reduced` is their dense part on its main `axes`."""
 
     def __init__(self, rows: Rows) -> None:
-        self._rows = rows
-        self._scatter = rows.dense.T @ rows.dense
+        self.axes = principal_axes(rows.dense, _WIDTH)
+        self.reduced = rows.dense @ self.axes
+        self._scatter = self.reduced.T @ self.reduced
+        self._sparse = rows.sparse
 
     def fit(self, shares: Floats) -> tuple[Scorer, Floats]:
         """`shares` says how far each row is in each cluster.
 
-        Also returns the rows' scores with each left out of its cluster, or it would only confirm itself.
+        Also returns the rows' scores with each left out of its cluster, where it would only confirm itself.
         """
-        dense, bias, dense_scores = self._discriminant(shares)
-        sparse, sparse_scores = self._bayes(shares)
-        parts = (_SPARSE_WEIGHT * sparse, _DENSE_WEIGHT * dense, _DENSE_WEIGHT * bias)
-        scorer = Scorer(*(part - part.mean(axis=-1, keepdims=True) for part in parts))
-        return scorer, _DENSE_WEIGHT * dense_scores + _SPARSE_WEIGHT * sparse_scores
+        own = shares.argmax(axis=1)
+        dense, bias, scores = self._discriminant(shares, own)
+        sparse, sparse_scores = self._bayes(shares, own)
+        scores *= _DENSE_WEIGHT
+        scores += _SPARSE_WEIGHT * sparse_scores
+        parts = (_SPARSE_WEIGHT * sparse, _DENSE_WEIGHT * self.axes @ dense, _DENSE_WEIGHT * bias)
+        return Scorer(*(part - part.mean(axis=-1, keepdims=True) for part in parts)), scores
 
-    def _discriminant(self, shares: Floats) -> tuple[Floats, Floats, Floats]:
-        points = self._rows.dense
+    def _discriminant(self, shares: Floats, own: Ints) -> tuple[Floats, Floats, Floats]:
+        points = self.reduced
         size, width = points.shape
         mass = shares.sum(axis=0) + 1
         means = (points.T @ shares) / mass
         within = (self._scatter - (means * mass) @ means.T) / size
-        spread = max(float(within.trace()), TINY) / max(width, 1)
-        precision = np.linalg.inv(
-            (1 - _SHRINKAGE) * within + _SHRINKAGE * spread * np.eye(width, dtype=np.float32)
-        )
+        shrinkage = _SHRINK_ROWS / (_SHRINK_ROWS + size / len(mass)) * 0.9 + 0.1
+        sphere = max(float(within.trace()), TINY) / max(width, 1) * np.eye(width, dtype=np.float32)
+        precision = np.linalg.inv((1 - shrinkage) * within + shrinkage * sphere)
         weights = precision @ means
         bias = -(weights * means).sum(axis=0) / 2
-        lengths = np.einsum("ij,ij->i", points @ precision, points)[:, None] / 2
-        held_out = (points @ weights + bias - lengths) * (mass / (mass - shares)) ** 2
-        return weights, bias, held_out
+        scores = points @ weights + bias
+        everyone = np.arange(size)
+        half_length = np.einsum("ij,ij->i", points @ precision, points) / 2
+        stretch = (mass[own] / (mass[own] - shares[everyone, own])) ** 2
+        scores[everyone, own] = (scores[everyone, own] - half_length) * stretch + half_length
+        if _SPHERE:
+            lengths = np.sqrt(-2 * bias) + TINY
+            factor = (lengths.mean() / lengths) ** _SPHERE
+            scores = (scores - bias) * factor + bias * factor**2
+            weights, bias = weights * factor, bias * factor**2
+        return weights, bias, scores
 
-    def _bayes(self, shares: Floats) -> tuple[Floats, Floats]:
-        matrix = self._rows.sparse
+    def _bayes(self, shares: Floats, own: Ints) -> tuple[Floats, Floats]:
+        matrix = self._sparse
         counts = matrix.T @ shares + np.float32(_SMOOTHING)
         weights = np.log(counts / counts.sum(axis=0))
         scores = matrix @ weights
-        everyone, own = np.arange(len(shares)), shares.argmax(axis=1)
+        everyone = np.arange(len(shares))
         row_of_cell = np.repeat(everyone, np.diff(matrix.indptr))
         given = matrix.data * shares[everyone, own][row_of_cell]
         loss = matrix.data * np.log1p(-given / counts[matrix.indices, own[row_of_cell]])

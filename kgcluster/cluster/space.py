@@ -33,6 +33,17 @@ class Rows:
     dense: Floats
 
 
+@dataclass(frozen=True)
+class Weights:
+    """Each view's weight.
+
+    `topic_share` of a sparse view's weight goes to the topics that the sparse views form together.
+    """
+
+    views: Mapping[str, float]
+    topic_share: float
+
+
 def tf_idf(counts: csr_array, idf: Floats | None = None) -> csr_array:
     """Unit rows of logarithmic counts times `idf`, which by default comes from these counts."""
     idf = inverse_frequency(counts).astype(np.float32) if idf is None else idf
@@ -50,7 +61,7 @@ class SparseChannel:
     idf: Floats
 
     @classmethod
-    def fit(cls, name: str, view: View, weight: float, ignored: Collection[str]) -> Self:
+    def fit(cls, name: str, view: View, weights: Weights, ignored: Collection[str]) -> Self:
         frequency = np.bincount(view.counts.indices[view.counts.data > 0], minlength=len(view.names))
         kept = np.flatnonzero(frequency >= 2)
         if unwanted := {word.casefold() for word in ignored}:
@@ -58,7 +69,7 @@ class SparseChannel:
             kept = kept[np.array([unwanted.isdisjoint([w, *w.split()]) for w in words], bool)]
         return cls(
             name,
-            weight,
+            weights.views[name] * (1 - weights.topic_share),
             [view.names[column] for column in kept],
             inverse_frequency(view.counts)[kept].astype(np.float32),
         )
@@ -108,18 +119,19 @@ class Space:
     topic_axes: Floats
 
     @classmethod
-    def fit(cls, features: Features, weights: Mapping[str, float], ignored: Collection[str] = ()) -> Self:
-        """Half of each sparse view's weight goes to its features, and half to the topics that they form."""
-        sparse = [
-            SparseChannel.fit(name, features.views[name], weight / 2, ignored)
-            for name, weight in weights.items()
-            if name not in features.vectors
-        ]
+    def fit(
+        cls, features: Features, weights: Weights, ignored: Collection[str], topics: int = _TOPIC_COUNT
+    ) -> Self:
+        views = [name for name in weights.views if name not in features.vectors]
+        sparse = [SparseChannel.fit(name, features.views[name], weights, ignored) for name in views]
         sparse = [channel for channel in sparse if channel.names]
-        dense = [DenseChannel.fit(name, vectors, weights[name]) for name, vectors in features.vectors.items()]
+        dense = [
+            DenseChannel.fit(name, vectors, weights.views[name]) for name, vectors in features.vectors.items()
+        ]
         matrix = _side_by_side(sparse, features)
-        axes = latent_axes(matrix, _TOPIC_COUNT)
-        dense.append(DenseChannel.fit(TOPICS, matrix @ axes, sum(channel.weight for channel in sparse)))
+        axes = latent_axes(matrix, topics)
+        weight = weights.topic_share * sum(weights.views[channel.view] for channel in sparse)
+        dense.append(DenseChannel.fit(TOPICS, matrix @ axes, weight))
         return cls(sparse, dense, axes)
 
     @property
