@@ -1,8 +1,10 @@
 """Annotations as N-Quads. Workers write these as text, which crosses processes and loads fastest."""
 
+import io
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 
 from pyoxigraph import Literal
 
@@ -36,11 +38,14 @@ class GraphWriter:
         self.shared = SharedNodes()
         self._words: dict[Word, str] = {}
 
-    def nquads(self, identifier: str, annotations: Annotations) -> str:
+    def nquads(self, identifier: str, annotations: Annotations) -> bytes:
         document = self.iris.document(identifier)
-        triples = list(self._triples(str(document), f"<{document.value}{self.iris.part_mark}", annotations))
-        ending = f" {document} .\n"
-        return ending.join([*triples, ""])
+        triples = self._triples(str(document), f"<{document.value}{self.iris.part_mark}", annotations)
+        ending, lines = f" {document} .\n", io.BytesIO()
+        # A piece at a time, so that a huge document's graph is in memory only once.
+        while piece := list(islice(triples, 10_000)):
+            lines.write(ending.join([*piece, ""]).encode())
+        return lines.getvalue()
 
     def _triples(self, document: str, part: str, annotations: Annotations) -> Iterator[str]:
         for word, count in annotations.words.items():

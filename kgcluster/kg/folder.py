@@ -96,7 +96,11 @@ def acquire(folder: Path, *, shared: bool) -> portalocker.Lock:
 def sweep(folder: Path, manifest: Manifest) -> None:
     """Delete what an interrupted write or a finished swap left behind."""
     data = folder / manifest.data
-    scratch = [p for parent in (folder, *data.glob("*/")) for p in parent.glob(f"{SCRATCH_PREFIX}*")]
+    parents = (folder, folder / "lexicons", *data.glob("*/"))
+    scratch = [path for parent in parents for path in parent.glob(f"{SCRATCH_PREFIX}*")]
     for path in (*scratch, *folder.glob("data-*")):
         if path != data and (path in scratch or path.name.removeprefix("data-").isdigit()):
             shutil.rmtree(path)
+    for copy in folder.glob("lexicons/*"):
+        if copy.is_file() and copy.name not in manifest.lexicons:
+            copy.unlink()

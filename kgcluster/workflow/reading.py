@@ -1,5 +1,6 @@
 """Texts through the workers, and their graphs and vectors into the store."""
 
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -132,23 +133,22 @@ class _Loader:
         self._seen: set[str] = set()
         self._seen_frames: set[str] = set()
         self._vectors: list[tuple[str, str, Vectors]] = []
-        self._additions = bytearray()
-        self._replacements = bytearray()
+        self._additions, self._replacements = io.BytesIO(), io.BytesIO()
         self._replaced: list[ox.NamedNode] = []
         self._loaded = 0
         self._work_done, self._total_work = 0, total
 
     def take(self, entries: list[Entry], reading: Reading) -> None:
         self._vectors += _vector_rows(entries, reading.vectors)
-        self._additions += "".join(self._unseen(reading.shared)).encode()
+        self._additions.write("".join(self._unseen(reading.shared)).encode())
         for entry in entries:
             pending = self._replacements if entry.replaces else self._additions
-            pending += ox.serialize(entry.record, format=ox.RdfFormat.N_QUADS) or b""
-            pending += reading.graphs[entry.id]
+            pending.write(ox.serialize(entry.record, format=ox.RdfFormat.N_QUADS) or b"")
+            pending.write(reading.graphs.pop(entry.id))
             if entry.replaces:
                 self._replaced.append(self._store.iris.document(entry.id))
             self._work_done += workload(entry.text)
-        if len(self._additions) >= self._due() or len(self._replacements) >= _SMALLEST_LOAD:
+        if self._additions.tell() >= self._due() or self._replacements.tell() >= _SMALLEST_LOAD:
             self.commit()
 
     def _due(self) -> float:
@@ -157,19 +157,19 @@ class _Loader:
         After each load the store rewrites much of what it holds, so loads double. Near the end they shrink
         again, since the last one runs while the other cores have nothing to do.
         """
-        to_come = (self._loaded + len(self._additions)) * (self._total_work / self._work_done - 1)
+        to_come = (self._loaded + self._additions.tell()) * (self._total_work / self._work_done - 1)
         return max(_SMALLEST_LOAD, min(self._loaded, 3 * to_come, _LARGEST_LOAD))
 
     def commit(self) -> None:
         self._cache.put(self._vectors)
-        if self._additions:
-            self._store.load(bytes(self._additions))
+        if self._additions.tell():
+            self._store.load(self._additions.getvalue())
         if self._replaced:
-            quads = ox.parse(bytes(self._replacements), ox.RdfFormat.N_QUADS, lenient=True)
+            quads = ox.parse(self._replacements.getvalue(), ox.RdfFormat.N_QUADS, lenient=True)
             self._store.change(drop=self._replaced, insert=quads)
-        self._loaded += len(self._additions)
-        for pending in (self._vectors, self._additions, self._replacements, self._replaced):
-            pending.clear()
+        self._loaded += self._additions.tell()
+        self._additions, self._replacements = io.BytesIO(), io.BytesIO()
+        self._vectors, self._replaced = [], []
 
     def _unseen(self, shared: SharedNodes) -> Iterator[str]:
         for node in shared.quads.keys() - self._seen:

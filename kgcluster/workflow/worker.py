@@ -52,7 +52,7 @@ def read_batch(batch: Batch) -> Reading:
             writer = GraphWriter(recipe.iris)
             annotated = annotator(recipe.language, recipe.lexicons).annotate(texts)
             for identifier, annotations in zip(batch.texts, annotated, strict=True):
-                reading.graphs[identifier] = writer.nquads(identifier, annotations).encode()
+                reading.graphs[identifier] = writer.nquads(identifier, annotations)
             reading.shared = writer.shared
     return reading
 

@@ -92,3 +92,10 @@ def test_a_store_keeps_its_language_and_base(store_copy, setting):
 
 def test_a_store_holds_no_pickle(news_store):
     assert not [path for path, content in contents(news_store).items() if b"_reconstruct" in content]
+
+
+def test_a_replaced_lexicon_leaves_no_copy(store_copy, tmp_path):
+    for term in ("crude", "petrol"):
+        (tmp_path / "terms.csv").write_text(f"term,concept\n{term},fuel\n")
+        Corpus(store_copy, lexicons=tmp_path / "terms.csv").close()
+    assert list(contents(store_copy / "lexicons").values()) == [b"term,concept\npetrol,fuel\n"]
