@@ -182,6 +182,7 @@ def test_removing_documents_removes_their_words_and_keeps_a_given_name(grouped):
         ("My top-up failed", "top-up failed", "up failed"),
         ("The card was stolen", "card stolen", "card was stolen"),
         ("Lost card. Fee due", "Lost card", "card Fee"),
+        ("the Card for Leaders", "Card", "Leaders Card"),
         ("said leader Michael Howard", "Michael Howard", "leader Michael"),
     ],
 )

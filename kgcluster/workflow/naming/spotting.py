@@ -103,14 +103,15 @@ class Spotter:
         heads = [after[:length] for length in (1, 2) if length <= len(after)]
         tails = [before[-length:] for length in (1, 2) if length <= len(before)]
         rest = [word for word in map(str.lower, gap) if word not in usage.determiners]
+        capitals = left.text.istitle() and right.text.istitle()
         verbs = [word for word in gap if not word[0].isdigit()]  # "order 4411 was cancelled"
-        if len(gap) == 1 and gap[0] in self._links and left.text.istitle() and right.text.istitle():
+        if len(gap) == 1 and gap[0] in self._links and capitals:
             yield Use(
                 (left.stem, right.stem), self._spelling.glue.join([left.text, *gap, right.text]), "adjacent"
             )
         elif not rest:
             yield from (self._use([left, *head], "object") for head in heads)
-        elif len(rest) == 1 and rest[0] in usage.prepositions:
+        elif len(rest) == 1 and rest[0] in usage.prepositions and not capitals:
             yield from (self._use([*head, left], "turned") for head in heads)
         elif verbs and all(word in usage.auxiliaries or word in usage.negators for word in verbs):
             if not usage.negators.isdisjoint(gap):
