@@ -18,8 +18,8 @@ from kgcluster.queries.packaged import packaged_queries
 from kgcluster.queries.running import Query, column_names, resolve, run
 from kgcluster.queries.tables import Table, as_view, selection
 
-# Looking a document's rows up costs about this many times as much as meeting them in a scan.
-_LOOKUP_COST = 10
+# Looking one document's rows up costs about as much as scanning, or loading from the cache, this many.
+_SCANNED_PER_LOOKUP, _CACHED_PER_LOOKUP = 10, 300
 _MOST_LOOKUPS = 500
 
 
@@ -79,23 +79,23 @@ class GraphViews(Mapping[str, View]):
         again: csr_array = tallied.counts @ tallies.rows(tallied.names) @ selection(tallies.names, once.names)
         return as_view(once.rows(self._documents) + again, once.names)
 
-    @cached_property
-    def _few(self) -> bool:
-        enough = _LOOKUP_COST * len(self._documents)
+    def _are_few(self, lookup_cost: int) -> bool:
+        """Whether the store has over `lookup_cost` times as many documents as these."""
         if len(self._documents) > _MOST_LOOKUPS:
             return False
-        return any(islice(documents.identifiers(self._store), enough, None))
+        return any(islice(documents.identifiers(self._store), lookup_cost * len(self._documents), None))
 
     def _table(self, query: Query, keys: Sequence[str]) -> Table:
         """A table that covers `keys`: looked up one by one if they are few, else the whole, cached."""
+        folder, stem = self._store.beside("cache"), digest(query.text, 8)
+        path = folder and folder / f"{stem}-{self._store.manifest.revision}.npz"
+        cached = path is not None and path.exists()
         answers: Any
-        if self._few:
+        if self._are_few(_CACHED_PER_LOOKUP if cached else _SCANNED_PER_LOOKUP):
             variable = _row_variable(query)
             answers = (run(self._store, query, {variable: ox.NamedNode(key)}) for key in keys)
             return Table.of(answers)
-        folder, stem = self._store.beside("cache"), digest(query.text, 8)
-        path = folder and folder / f"{stem}-{self._store.manifest.revision}.npz"
-        if path and path.exists():
+        if path and cached:
             return Table.load(path)
         answers = [run(self._store, query)]
         table = Table.of(answers)

@@ -1,5 +1,7 @@
 """The graph is the source of the features."""
 
+import shutil
+
 import pyoxigraph as ox
 import pytest
 
@@ -52,6 +54,7 @@ def test_terms_are_counted():
 
 def test_looking_rows_up_gives_what_a_scan_gives(store_copy, monkeypatch):
     few = ["oil-1", "cooking-2"]
+    shutil.rmtree(store_copy / "data-1" / "cache")
     with Corpus(store_copy) as corpus:
         looked_up = {view: row(corpus, view, "oil-1", few) for view in corpus.features(few).views}
         monkeypatch.setattr(views, "_MOST_LOOKUPS", 0)
