@@ -14,7 +14,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from kgcluster import Corpus
 
-MOVES = 240
+MOVES, SWING = 240, 150  # a drag of 10 pixels a move, in arcs long enough to force repaints
 RECORD_FRAMES = """() => {
     window.stamps = [];
     requestAnimationFrame(function record(now) { stamps.push(now); requestAnimationFrame(record); });
@@ -48,12 +48,14 @@ def browse(page: Page, report: Path) -> None:
     page.mouse.down()
     page.evaluate(RECORD_FRAMES)
     for angle in np.linspace(0, 5 * np.pi, MOVES):
-        page.mouse.move(corner["x"] + 64 - 60 * np.cos(angle), corner["y"] + 4 + 60 * abs(np.sin(angle)))
-    median, slow = np.percentile(np.diff(page.evaluate("stamps")), [50, 95])
+        page.mouse.move(
+            corner["x"] + 4 + SWING * (1 - np.cos(angle)), corner["y"] + 4 + SWING * abs(np.sin(angle))
+        )
+    median, slow = np.percentile(np.diff(page.evaluate("stamps")), [50, 99])
     assert page.evaluate("map.centre.x") < 0, "The drag did not move the map."
     print(
         f"pan:   {1000 * (busy() - before) / MOVES:.1f} CPU ms a move; "
-        f"frames of {median:.0f} ms (median) and {slow:.0f} ms (95th percentile)"
+        f"frames of {median:.0f} ms (median) and {slow:.0f} ms (99th percentile)"
     )
 
 
