@@ -56,8 +56,9 @@ def inverse_frequency(counts: csr_array) -> Floats:
 
 def softmax(scores: Floats) -> Floats:
     # The floor keeps subnormal numbers, which are slow, out of later products.
-    powers = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -40))
-    shares: Floats = powers / powers.sum(axis=1, keepdims=True)
+    shares: Floats = scores - scores.max(axis=1, keepdims=True)
+    np.exp(np.maximum(shares, -40, out=shares), out=shares)
+    shares /= shares.sum(axis=1, keepdims=True)
     return shares
 
 
@@ -108,4 +109,4 @@ def _orthonormal(columns: Floats) -> Floats:
 
 def spread(length: int, most: int) -> Ints:
     """At most `most` evenly spaced rows. Rows come in order of their digests, so these are a fair sample."""
-    return np.arange(min(length, most)) * length // min(length, most)
+    return np.arange(min(length, most)) * length // max(min(length, most), 1)

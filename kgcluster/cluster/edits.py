@@ -3,16 +3,21 @@
 import numpy as np
 
 from kgcluster.cluster.features import Features, Ints
-from kgcluster.cluster.model import Model
-from kgcluster.cluster.partition import divide
-from kgcluster.cluster.tree import check_count
+from kgcluster.cluster.fusion import Fusion
+from kgcluster.cluster.guidance import Contradiction, Guidance
 
 
-def split(features: Features, model: Model, cluster: int, parts: int, seed: int) -> Ints:
-    """`model.labels` with one cluster in `parts`. The largest keeps its number; the others come last."""
-    members = np.flatnonzero(model.labels == cluster)
-    check_count(parts, len(members))
-    pieces = divide(model.points[members], np.zeros(len(members), np.int64), parts)
-    labels = model.labels.copy()
-    labels[members] = np.where(pieces == 0, cluster, pieces + labels.max())
-    return labels
+def split(features: Features, members: Ints, parts: int, guidance: Guidance) -> Ints:
+    """A label for each of the rows `members`, clustered on their own, so that what they share drops out.
+
+    Must-links and examples among them stay together.
+    """
+    place = {row: at for at, row in enumerate(members.tolist())}
+    together = tuple(
+        (place[first], place[second]) for first, second in guidance.joined if {first, second} <= place.keys()
+    )
+    method = Fusion(Guidance(together=together, ignored=guidance.ignored))
+    try:
+        return method.fit(features.subset(members), parts, seed=0).labels
+    except Contradiction as error:
+        raise Contradiction(np.take(members, error.rows).tolist(), error.reason) from error

@@ -5,26 +5,31 @@ from scipy.sparse import csr_array
 
 from kgcluster.cluster.arrays import TINY, centroids, membership, spread, unit
 from kgcluster.cluster.features import Floats, Ints
+from kgcluster.cluster.geometry import Geometry
+from kgcluster.cluster.neighbours import neighbour_graph, smoothed
 from kgcluster.cluster.partition import after_merges, fragments, kmeans, ward
 
 _MOST_CLUSTERS = 300
-_TRIED = 30
+_TRIED = 36
+_SURVEY_WIDTH = 128
 _JUDGED_ROWS = 5_000
 _MODULARITY, _COST = 1 / 6, 0.02
 
 
-def choose_count(points: Floats, reduced: Floats, graph: csr_array) -> int:
-    """The best cut of a Ward tree over the smoothed `points`.
+def choose_count(geometry: Geometry) -> int:
+    """The best cut of a Ward tree over the smoothed points.
 
-    The silhouette of the `reduced` rows finds fine classes but overshoots on broad ones. The modularity of
+    The silhouette of the rows finds fine classes but overshoots on broad ones. The modularity of
     the neighbour graph errs the other way. Their blend pays a price for each doubling of the count.
     """
-    size = len(points)
+    size = len(geometry.reduced)
     if size < 4:
         return 1
+    graph = neighbour_graph(geometry.neighbours[:, : min(size // 4, int(np.clip(np.sqrt(size) / 2, 3, 20)))])
+    points = smoothed(geometry.reduced[:, :_SURVEY_WIDTH], graph)
     groups = fragments(points, min(size, max(size // 2, 8), _MOST_CLUSTERS * 4 // 3))
     merges = ward(centroids(points, groups), np.bincount(groups))[0]
-    directions = unit(reduced)
+    directions = unit(geometry.reduced)
 
     def merit(count: int) -> float:
         labels = after_merges(merges, count)[groups]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from kgcluster.errors import InputError
 
@@ -22,6 +23,11 @@ class Guidance:
     @property
     def seeds(self) -> int:
         return max(len(self.examples), len(self.seed_words))
+
+    @property
+    def joined(self) -> list[tuple[int, int]]:
+        """The pairs that must be together: the must-links, and each seed's examples."""
+        return [*self.together, *(pair for rows in self.examples for pair in pairwise(rows))]
 
 
 class Contradiction(InputError):

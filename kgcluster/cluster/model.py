@@ -6,42 +6,41 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from kgcluster.cluster import archive
-from kgcluster.cluster.arrays import (
-    centroids,
-    largest_first,
-    membership,
-    principal_axes,
-    repeatable,
-    softmax,
-    unit,
-)
+from kgcluster.cluster.arrays import blocks, largest_first, membership, repeatable
+from kgcluster.cluster.certainty import Certainty, ranked
 from kgcluster.cluster.features import Features, Floats, Ints
+from kgcluster.cluster.geometry import Geometry
 from kgcluster.cluster.scorer import Scorer, Trainer
-from kgcluster.cluster.space import DenseChannel, Rows, Share, Space, SparseChannel
+from kgcluster.cluster.space import DenseChannel, Leak, Share, Space, SparseChannel
 from kgcluster.cluster.tree import Tree
-from kgcluster.cluster.weights import weigh
 
 __all__ = ["Model", "Placement", "Share", "Tree"]
 
 
 @dataclass(frozen=True)
 class Placement:
-    """For each row: up to three clusters, best first; the confidence in each; whether it fits nowhere."""
+    """For each row: its cluster and up to two next best; the confidence in each; whether it fits nowhere;
+    and the fitted row of its cluster that is nearest.
+    """
 
     clusters: Ints
     confidence: Floats
-    misfit: np.ndarray[tuple[int, ...], np.dtype[np.bool_]]
+    misfit: NDArray[np.bool_]
     nearest: Ints
 
 
 @dataclass(frozen=True)
 class Model:
+    """`axes` take a dense row to the space of `points`. `typicality` and `placement` are the fitted rows'."""
+
     space: Space
     scorer: Scorer
+    certainty: Certainty
     tree: Tree
-    centres: Floats
     axes: Floats
     typicality: Floats
     placement: Placement
@@ -55,22 +54,21 @@ class Model:
         linkage: Floats | None = None,
         ignored: Collection[str] = (),
     ) -> Self:
+        """A model of clusters that were made some other way."""
+        labels = largest_first(labels, features.copies)
         with repeatable():
-            space = Space.fit(features, weigh(features, tuple(ignored)), ignored)
-            rows = space.embed(features)
-            points = unit(rows.dense @ principal_axes(rows.dense, 64))
-            return cls.of(
-                space, rows, Tree(largest_first(labels, features.copies), points, features.copies, linkage)
-            )
+            geometry = Geometry(features, ignored)
+            graph, points = geometry.suited_to(int(labels.max()) + 1)
+            return cls.of(geometry, graph, Tree(labels, points, features.copies, linkage))
 
     @classmethod
-    def of(cls, space: Space, rows: Rows, tree: Tree) -> Self:
-        scorer, scores = Trainer(rows).fit(membership(tree.labels).toarray())
-        centres = unit(centroids(rows.dense, tree.labels))
-        typicality = np.einsum("ij,ij->i", unit(rows.dense), centres[tree.labels])
-        placement = _rank(scores, typicality, tree.labels, np.arange(len(typicality)))
-        axes = principal_axes(rows.dense, tree.points.shape[1])
-        return cls(space, scorer, tree, centres, axes, typicality, placement)
+    def of(cls, geometry: Geometry, graph: csr_array, tree: Tree) -> Self:
+        labels, dense = tree.labels, geometry.rows.dense
+        scorer, scores = Trainer(geometry).fit(membership(labels).toarray())
+        certainty, typicality, misfit = Certainty.fit(dense, scores, labels)
+        placement = Placement(*ranked(certainty.chances(scores), labels), misfit, np.arange(len(labels)))
+        axes = geometry.axes[:, : tree.points.shape[1]]
+        return cls(geometry.space, scorer, certainty, tree, axes, typicality, placement)
 
     @property
     def labels(self) -> Ints:
@@ -84,29 +82,40 @@ class Model:
     def weights(self) -> dict[str, float]:
         return self.space.weights
 
-    @property
-    def cohesion(self) -> Floats:
-        return centroids(self.typicality[:, None], self.labels)[:, 0]
-
     def affinities(self, features: Features) -> Floats:
+        """Shape (rows, clusters): the scores that `evidence` breaks down."""
         return self.scorer.scores(self.space.embed(features))
 
     def place(self, features: Features) -> Placement:
-        rows = self.space.embed(features)
-        scores = self.scorer.scores(rows)
-        labels = scores.argmax(axis=1)
-        nearest = np.where(labels[:, None] == self.labels, rows.dense @ self.axes @ self.points.T, -9).argmax(
-            1
-        )
-        return _rank(scores, np.einsum("ij,ij->i", unit(rows.dense), self.centres[labels]), labels, nearest)
+        """Each row goes by its own features alone."""
+        with repeatable():
+            rows = self.space.embed(features)
+            scores = self.scorer.scores(rows)
+            labels = scores.argmax(axis=1)
+            return Placement(
+                *ranked(self.certainty.chances(scores), labels),
+                self.certainty.misfits(rows.dense, labels),
+                self._nearest(rows.dense @ self.axes, labels),
+            )
+
+    def _nearest(self, points: Floats, labels: Ints) -> Ints:
+        nearest = np.zeros(len(labels), np.int64)
+        for cluster in np.unique(labels):
+            newcomers, members = np.flatnonzero(labels == cluster), np.flatnonzero(self.labels == cluster)
+            theirs = self.points[members].T
+            for block in blocks(len(newcomers), 256):
+                nearest[newcomers[block]] = members[(points[newcomers[block]] @ theirs).argmax(axis=1)]
+        return nearest
 
     def evidence(self, features: Features, cluster: int) -> list[Share]:
+        """The terms of one row's score for a cluster."""
         row = self.space.embed(features)
         sparse = row.sparse.toarray()[0] * self.scorer.sparse[:, cluster]
         shares = self.space.shares(sparse, row.dense[0] * self.scorer.dense[:, cluster])
         return _largest_first([*shares, Share("prior", None, float(self.scorer.bias[cluster]))])
 
     def compare(self, features: Features) -> list[Share]:
+        """The terms of two rows' similarity."""
         pair = self.space.embed(features)
         return _largest_first(self.space.shares(pair.sparse.toarray().prod(axis=0), pair.dense.prod(axis=0)))
 
@@ -115,16 +124,9 @@ class Model:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        model: Self = archive.read(folder, (cls, Space, SparseChannel, DenseChannel, Scorer, Tree, Placement))
+        parts = (cls, Space, SparseChannel, DenseChannel, Leak, Scorer, Certainty, Tree, Placement)
+        model: Self = archive.read(folder, parts)
         return model
-
-
-def _rank(scores: Floats, typicality: Floats, labels: Ints, nearest: Ints) -> Placement:
-    chances = softmax(scores)
-    order = -chances
-    order[np.arange(len(labels)), labels] = -np.inf
-    clusters = np.argsort(order, axis=1, kind="stable")[:, :3]
-    return Placement(clusters, np.take_along_axis(chances, clusters, 1), typicality < 0.1, nearest)
 
 
 def _largest_first(shares: Iterable[Share]) -> list[Share]:

@@ -7,6 +7,9 @@ import numpy as np
 from kgcluster.cluster.arrays import centroids
 from kgcluster.cluster.features import Floats, Ints
 
+# How many more clusters, as a share of the count, each round of splitting makes.
+_BREATHS = (0.3, 0.15)
+
 
 def kmeans(points: Floats, centres: Floats, rounds: int = 20) -> Ints:
     """Lloyd's algorithm from the given centres. No cluster is left empty."""
@@ -115,11 +118,7 @@ def fragments(points: Floats, count: int) -> Ints:
     return kmeans(points, centroids(points, groups), rounds=3)
 
 
-_BREATHS = (0.3, 0.15)
-_CONSENSUS = 0
-
-
-def partition(points: Floats, count: int, seed: int) -> Ints:
+def partition(points: Floats, count: int) -> Ints:
     """`count` clusters. Splitting some and merging the closest again frees k-means from poor optima."""
 
     def merged(groups: Ints) -> Ints:

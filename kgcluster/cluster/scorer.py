@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kgcluster.cluster.arrays import TINY, principal_axes
+from kgcluster.cluster.arrays import TINY, blocks
 from kgcluster.cluster.features import Floats, Ints
+from kgcluster.cluster.geometry import Geometry
 from kgcluster.cluster.space import Rows
 
-_WIDTH = 200
-_DENSE_WEIGHT, _SPARSE_WEIGHT = 0.25, 2.0
-_SHRINK_ROWS = 200
+_DENSE_WEIGHT, _SPARSE_WEIGHT, _PRIOR_WEIGHT = 0.25, 2.0, 0.25
+# With this many rows a cluster, the covariance is trusted half as far as it ever is.
+_SHRINK_ROWS = 80
 _SMOOTHING = 0.1
-_SPHERE = 0.0
+_LEAST_SPREAD = 0.01
 
 
 @dataclass(frozen=True)
@@ -27,20 +28,19 @@ class Scorer:
     bias: Floats
 
     def scores(self, rows: Rows) -> Floats:
-        # Double precision, so that a row's scores do not depend on which rows come with it.
-        dense = rows.dense.astype(np.float64) @ self.dense
-        scores: Floats = (dense + rows.sparse @ self.sparse + self.bias).astype(np.float32)
+        scores: Floats = rows.sparse @ self.sparse + self.bias
+        for block in blocks(len(scores), 4096):
+            # Double precision, so that a row's scores do not depend on which rows come with it.
+            scores[block] += rows.dense[block].astype(np.float64) @ self.dense
         return scores
 
 
 class Trainer:
-    """Fits scorers to the same rows, again and again. `reduced` is their dense part on its main `axes`."""
+    """Fits scorers to the same rows, again and again."""
 
-    def __init__(self, rows: Rows) -> None:
-        self.axes = principal_axes(rows.dense, _WIDTH)
-        self.reduced = rows.dense @ self.axes
-        self._scatter = self.reduced.T @ self.reduced
-        self._sparse = rows.sparse
+    def __init__(self, geometry: Geometry) -> None:
+        self._axes, self._points, self._sparse = geometry.axes, geometry.reduced, geometry.rows.sparse
+        self._scatter = self._points.T @ self._points
 
     def fit(self, shares: Floats) -> tuple[Scorer, Floats]:
         """`shares` says how far each row is in each cluster.
@@ -48,35 +48,38 @@ class Trainer:
         Also returns the rows' scores with each left out of its cluster, where it would only confirm itself.
         """
         own = shares.argmax(axis=1)
-        dense, bias, scores = self._discriminant(shares, own)
+        dense, scores = self._discriminant(shares, own)
         sparse, sparse_scores = self._bayes(shares, own)
         scores *= _DENSE_WEIGHT
         scores += _SPARSE_WEIGHT * sparse_scores
-        parts = (_SPARSE_WEIGHT * sparse, _DENSE_WEIGHT * self.axes @ dense, _DENSE_WEIGHT * bias)
+        prior = _PRIOR_WEIGHT * np.log(shares.sum(axis=0) + 1)
+        scores += prior
+        parts = (_SPARSE_WEIGHT * sparse, _DENSE_WEIGHT * self._axes @ dense, prior)
         return Scorer(*(part - part.mean(axis=-1, keepdims=True) for part in parts)), scores
 
-    def _discriminant(self, shares: Floats, own: Ints) -> tuple[Floats, Floats, Floats]:
-        points = self.reduced
+    def _discriminant(self, shares: Floats, own: Ints) -> tuple[Floats, Floats]:
+        points = self._points
         size, width = points.shape
         mass = shares.sum(axis=0) + 1
         means = (points.T @ shares) / mass
         within = (self._scatter - (means * mass) @ means.T) / size
-        shrinkage = _SHRINK_ROWS / (_SHRINK_ROWS + size / len(mass)) * 0.9 + 0.1
-        sphere = max(float(within.trace()), TINY) / max(width, 1) * np.eye(width, dtype=np.float32)
-        precision = np.linalg.inv((1 - shrinkage) * within + shrinkage * sphere)
+        trust = 0.9 * size / (size + _SHRINK_ROWS * len(mass))
+        sphere = max(float(within.trace()), _LEAST_SPREAD) / max(width, 1) * np.eye(width, dtype=np.float32)
+        precision = np.linalg.inv(trust * within + (1 - trust) * sphere)
         weights = precision @ means
-        bias = -(weights * means).sum(axis=0) / 2
-        scores = points @ weights + bias
+        squares = np.maximum((weights * means).sum(axis=0), TINY)
+        products = points @ weights
+
         everyone = np.arange(size)
-        half_length = np.einsum("ij,ij->i", points @ precision, points) / 2
-        stretch = (mass[own] / (mass[own] - shares[everyone, own])) ** 2
-        scores[everyone, own] = (scores[everyone, own] - half_length) * stretch + half_length
-        if _SPHERE:
-            lengths = np.sqrt(-2 * bias) + TINY
-            factor = (lengths.mean() / lengths) ** _SPHERE
-            scores = (scores - bias) * factor + bias * factor**2
-            weights, bias = weights * factor, bias * factor**2
-        return weights, bias, scores
+        half_square = np.einsum("ij,ij->i", points @ precision, points) / 2
+        distance = half_square - products[everyone, own] + squares[own] / 2
+        products[everyone, own] -= distance * ((mass[own] / (mass[own] - shares[everyone, own])) ** 2 - 1)
+
+        # Every mean is put at the same distance from the origin. Else the vaguest cluster, whose mean is
+        # nearest to it, would collect all the rows that say little.
+        stretch = np.sqrt(squares).mean() / np.sqrt(squares)
+        products *= stretch
+        return weights * stretch, products
 
     def _bayes(self, shares: Floats, own: Ints) -> tuple[Floats, Floats]:
         matrix = self._sparse

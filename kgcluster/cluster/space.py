@@ -2,18 +2,19 @@
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from kgcluster.cluster.arrays import inverse_frequency, latent_axes, unit, unit_sparse
+from kgcluster.cluster.arrays import blocks, inverse_frequency, latent_axes, unit, unit_sparse
 from kgcluster.cluster.features import SEPARATOR, Features, Floats, View
 from kgcluster.errors import InputError
 
 TOPICS = "topics"
 _TOPIC_COUNT = 128
+_TOPIC_PULL, _RIDGE = 0.5, 0.1
 
 
 @dataclass(frozen=True)
@@ -75,16 +76,7 @@ class SparseChannel:
         )
 
     def embed(self, view: View) -> csr_array:
-        columns = np.array([self._column(name) for name in view.names], np.int32)
-        cells = view.counts.tocoo()
-        known = (columns[cells.col] >= 0) & (cells.data > 0)
-        row, column, counts = cells.row[known], columns[cells.col[known]], cells.data[known]
-        matrix = csr_array((counts, (row, column)), shape=(cells.shape[0], len(self.names)))
-        return tf_idf(matrix, self.idf) * np.float32(np.sqrt(self.weight))
-
-    def _column(self, name: str) -> int:
-        at = bisect_left(self.names, name)
-        return at if at < len(self.names) and self.names[at] == name else -1
+        return tf_idf(_columns(self.names, view), self.idf) * np.float32(np.sqrt(self.weight))
 
 
 @dataclass(frozen=True)
@@ -111,12 +103,52 @@ class DenseChannel:
 
 
 @dataclass(frozen=True)
+class Leak:
+    """What some `words` add to the dense columns. An encoder has read them, though the user ignores them."""
+
+    words: list[str]
+    effects: Floats
+
+    @classmethod
+    def fit(cls, words: list[str], terms: View, topics: Floats, dense: Floats) -> Self:
+        """A ridge regression. The other words' `topics` take part, so a subject is not lost with its word."""
+        causes = np.hstack([_uses(words, terms), _TOPIC_PULL * unit(topics)])
+        causes -= causes.mean(axis=0)
+        ridge = _RIDGE * np.eye(causes.shape[1], dtype=np.float32)
+        return cls(words, np.linalg.solve(causes.T @ causes + ridge, causes.T @ dense)[: len(words)])
+
+    def of(self, terms: View) -> Floats:
+        return _uses(self.words, terms) @ self.effects
+
+
+def _uses(words: list[str], terms: View) -> Floats:
+    """Shape (rows, words): each word's part in each row's terms."""
+    parts = View(tf_idf(terms.counts, np.ones(len(terms.names), np.float32)), terms.names)
+    uses: Floats = _columns(words, parts).toarray()
+    return uses
+
+
+def _columns(names: list[str], view: View) -> csr_array:
+    """The view's counts for the sorted `names`, whichever features it has itself."""
+    places = np.array([bisect_left(names, name) for name in view.names], np.int32)
+    known = np.array(
+        [names[at : at + 1] == [name] for at, name in zip(places, view.names, strict=True)], bool
+    )
+    cells = view.counts.tocoo()
+    kept = known[cells.col] & (cells.data > 0)
+    return csr_array(
+        (cells.data[kept], (cells.row[kept], places[cells.col[kept]])), (cells.shape[0], len(names))
+    )
+
+
+@dataclass(frozen=True)
 class Space:
     """The channels, with weights that add up to one. `topic_axes` projects the sparse ones to `TOPICS`."""
 
     sparse: list[SparseChannel]
     dense: list[DenseChannel]
     topic_axes: Floats
+    leak: Leak | None = None
 
     @classmethod
     def fit(
@@ -132,7 +164,11 @@ class Space:
         axes = latent_axes(matrix, topics)
         weight = weights.topic_share * sum(weights.views[channel.view] for channel in sparse)
         dense.append(DenseChannel.fit(TOPICS, matrix @ axes, weight))
-        return cls(sparse, dense, axes)
+        space = cls(sparse, dense, axes)
+        if not (ignored and features.vectors):
+            return space
+        leak = Leak.fit(sorted(ignored), features.views["terms"], matrix @ axes, space.embed(features).dense)
+        return replace(space, leak=leak)
 
     @property
     def weights(self) -> dict[str, float]:
@@ -142,12 +178,18 @@ class Space:
     def embed(self, features: Features) -> Rows:
         sparse = _side_by_side(self.sparse, features)
         vectors = {**features.vectors, TOPICS: sparse @ self.topic_axes}
-        if missing := [channel.view for channel in self.dense if channel.view not in vectors]:
+        missing = [channel.view for channel in self.dense if channel.view not in vectors]
+        if missing and len(features):
             raise InputError(
                 f"The clusters were fitted with {missing[0]} vectors, and these documents have none. "
                 "Use the same encoder, or cluster again."
             )
-        return Rows(sparse, np.hstack([channel.embed(vectors[channel.view]) for channel in self.dense]))
+        dense = np.empty((len(features), sum(len(channel.centre) for channel in self.dense)), np.float32)
+        for block in blocks(len(dense), 4096):
+            dense[block] = np.hstack([channel.embed(vectors[channel.view][block]) for channel in self.dense])
+        if self.leak:
+            dense -= self.leak.of(features.views["terms"])
+        return Rows(sparse, dense)
 
     def shares(self, sparse: Floats, dense: Floats) -> Iterator[Share]:
         """Name the terms of a dot product, given as one value for each sparse and each dense column."""

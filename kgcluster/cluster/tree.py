@@ -47,7 +47,7 @@ class Tree:
             options = np.arange(max(2, int(np.sqrt(levels[0]) / 2) + 1), levels[0] // _LEVEL_STEP + 1)
             levels.insert(0, int(options[(costs[options - 2] / costs[options - 1]).argmax()]))
         finer = self.n_clusters * _LEVEL_STEP
-        if len(levels) < 3 and finer * _SMALLEST_MEAN_SIZE <= len(self.labels):
+        if finer * _SMALLEST_MEAN_SIZE <= len(self.labels):
             levels.append(finer)
         return levels
 
