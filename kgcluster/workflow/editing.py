@@ -8,14 +8,14 @@ from pyoxigraph import Literal, Quad
 
 from kgcluster.cluster import edits
 from kgcluster.cluster.features import Features, Ints
-from kgcluster.cluster.model import Model
 from kgcluster.errors import InputError
 from kgcluster.kg.run_reader import read_run
 from kgcluster.kg.vocabulary import KGC, SKOS
 from kgcluster.runs import Run
 from kgcluster.workflow.clustering import commit, new_run
-from kgcluster.workflow.placer import refit
+from kgcluster.workflow.placer import model_for, placed_rows
 from kgcluster.workflow.selection import Selection
+from kgcluster.workflow.steering import guidance_for, naming_documents
 from kgcluster.workflow.workspace import Workspace
 
 
@@ -36,8 +36,7 @@ def merge(workspace: Workspace, numbers: Sequence[int]) -> Run:
     run = read_run(workspace.store)
     if len({run.cluster(number).number for number in numbers}) < 2:
         raise InputError("Merging takes two different clusters or more.")
-    placer, selection, features = refit(workspace, run)
-    labels = placer.numbers[placer.model.labels]
+    selection, features, labels = placed_rows(workspace, run)
     kept = next((number for number in numbers if run.cluster(number).renamed), numbers[0])
     return _revise(workspace, run, selection, features, np.where(np.isin(labels, numbers), kept, labels))
 
@@ -45,21 +44,22 @@ def merge(workspace: Workspace, numbers: Sequence[int]) -> Run:
 def split(workspace: Workspace, number: int, parts: int) -> Run:
     run = read_run(workspace.store)
     run.cluster(number).renamed = False
-    placer, selection, features = refit(workspace, run)
-    labels = placer.numbers[placer.model.labels]
+    selection, features, labels = placed_rows(workspace, run)
     inside = labels == number
     if not 2 <= parts <= inside.sum():
         raise InputError(
             f"Cluster {number} has {inside.sum()} distinct documents, and cannot be split into {parts}. "
             "Ask for 2 parts or more, and no more than that."
         )
-    pieces = edits.split(features, placer.model, int(placer.model.labels[inside][0]), parts, run.seed)
-    return _revise(workspace, run, selection, features, np.where(inside, labels.max() + 1 + pieces, labels))
+    guidance = guidance_for(workspace, replace(run.steering, seed_words={}), selection, features)
+    with naming_documents(run.steering, selection):
+        labels[inside] = labels.max() + 1 + edits.split(features, np.flatnonzero(inside), parts, guidance)
+    return _revise(workspace, run, selection, features, labels)
 
 
 def _revise(workspace: Workspace, run: Run, selection: Selection, features: Features, labels: Ints) -> Run:
     """A new run with these labels for the rows. A label that is an old number keeps the user's name."""
-    model = Model.fit(features, np.unique(labels, return_inverse=True)[1], run.seed)
+    model = model_for(workspace, run, features, labels)
     names = {
         int(model.labels[rows[0]]): cluster.label
         for cluster in run.level()

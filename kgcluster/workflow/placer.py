@@ -15,6 +15,7 @@ from kgcluster.files import written_whole
 from kgcluster.kg.run_reader import read_run
 from kgcluster.runs import Membership, Run
 from kgcluster.workflow.selection import Selection, features_of
+from kgcluster.workflow.steering import ignored_lemmas
 from kgcluster.workflow.workspace import Workspace
 
 NOTHING_TO_READ = "no text"
@@ -114,15 +115,25 @@ def run_features(workspace: Workspace, run: Run, selection: Selection) -> Featur
     return features_of(workspace, selection.speakers, selection.copies, run.encoder, run.own_views)
 
 
-def refit(workspace: Workspace, run: Run) -> tuple[Placer, Selection, Features]:
-    """A model of the run's clusters as they now stand."""
+def placed_rows(workspace: Workspace, run: Run) -> tuple[Selection, Features, Ints]:
+    """The run's placed documents, their features, and each row's cluster."""
     placed = [membership for membership in run.memberships if membership.cluster >= 0]
     selection = Selection.of(workspace.store, [membership.id for membership in placed])
-    features = run_features(workspace, run, selection)
     labels = selection.per_row([membership.cluster for membership in placed])
-    subclusters = selection.per_row([-1 if m.subcluster is None else m.subcluster for m in placed])
-    model = Model.fit(features, np.unique(labels, return_inverse=True)[1], run.seed)
+    return selection, run_features(workspace, run, selection), labels
+
+
+def refit(workspace: Workspace, run: Run) -> tuple[Placer, Selection, Features]:
+    """A model of the run's clusters as they now stand."""
+    selection, features, labels = placed_rows(workspace, run)
+    finer = [-1 if m.subcluster is None else m.subcluster for m in run.memberships if m.cluster >= 0]
+    subclusters = selection.per_row(finer)
+    model = model_for(workspace, run, features, labels)
     return Placer.of(model, selection, labels, subclusters), selection, features
+
+
+def model_for(workspace: Workspace, run: Run, features: Features, labels: Ints) -> Model:
+    return Model.fit(features, labels, run.seed, ignored=ignored_lemmas(workspace, run.steering, features))
 
 
 def cut(workspace: Workspace, run: Run, n_clusters: int) -> Ints:

@@ -1,15 +1,15 @@
 """The user's steering, by document id and in their own words, as a method's guidance by row and lemma."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
 from kgcluster.cluster.features import Features, Ints
-from kgcluster.cluster.guidance import Guidance
+from kgcluster.cluster.guidance import Contradiction, Guidance
 from kgcluster.errors import InputError
 from kgcluster.runs import Steering
 from kgcluster.workflow.selection import Selection
-from kgcluster.workflow.worker import annotator
 from kgcluster.workflow.workspace import Workspace
 
 
@@ -43,8 +43,23 @@ def guidance_for(
         apart=pairs(steering.cannot_link),
         examples=tuple(rows(steering.examples.get(name, ())) for name in names),
         seed_words=seeds,
-        ignored=_lemmas(workspace, steering.ignore, known),
+        ignored=ignored_lemmas(workspace, steering, features),
     )
+
+
+def ignored_lemmas(workspace: Workspace, steering: Steering, features: Features) -> tuple[str, ...]:
+    return _lemmas(workspace, steering.ignore, set(features.views["terms"].names))
+
+
+@contextmanager
+def naming_documents(steering: Steering, selection: Selection) -> Iterator[None]:
+    """Turn a contradiction among rows into a message with the ids that the user gave."""
+    try:
+        yield
+    except Contradiction as error:
+        rows, named = set(error.rows), steering.ids()
+        ids = [i for i, row in zip(selection.ids, selection.rows, strict=True) if row in rows and i in named]
+        raise InputError(f"The documents {', '.join(map(repr, ids))} {error.reason}") from error
 
 
 def seed_names(steering: Steering) -> list[str]:
@@ -70,6 +85,8 @@ def _lemmas(workspace: Workspace, words: Sequence[str], known: set[str]) -> tupl
     """The corpus's lemmas for words as typed: "Prices" is "price". The parser starts only if one needs it."""
     lemmas = {word.strip().lower() for word in words}
     if unknown := sorted(lemmas - known):
+        from kgcluster.workflow.worker import annotator
+
         reader = annotator(workspace.store.manifest.language, workspace.lexicon_files)
         lemmas.update(word.lemma for annotations in reader.annotate(unknown) for word in annotations.words)
     return tuple(sorted(lemmas & known))
