@@ -10,7 +10,6 @@ from collections.abc import Callable
 from typing import Any
 
 STAGES = {
-    "input": ["workflow.ingest:take_in"],
     "parse and annotate": ["workflow.reading:read_batch"],
     "encode": ["extract.vectors:MiniLM.encode", "extract.vectors:StaticVectors.encode"],
     "store": ["workflow.reading:_Loader.take", "kg.store:Store.load"],

@@ -8,10 +8,10 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from kgcluster.errors import InputError
 from kgcluster.kg import documents as records
 from kgcluster.kg import folder as layout
 from kgcluster.kg.run_reader import current_number, read_run, run_numbers
@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from kgcluster.workflow.layers import Layers
 
 PathLike = str | os.PathLike[str]
+Id = str | int
 
 
 class Corpus:
@@ -99,13 +100,19 @@ class Corpus:
     def __len__(self) -> int:
         return sum(1 for _ in records.identifiers(self.workspace.store))
 
+    def __contains__(self, identifier: object) -> bool:
+        return records.find(self.workspace.store, str(identifier)) is not None
+
+    def __repr__(self) -> str:
+        return f"Corpus({str(self.path)!r})" if self.path else "Corpus()"
+
     @property
     def ids(self) -> list[str]:
         """Every document's id, in the order that they were first added."""
         return records.identifiers_in_order(self.workspace.store)
 
-    def text(self, identifier: str) -> str:
-        return records.text_of(self.workspace.store, identifier)
+    def text(self, identifier: Id) -> str:
+        return records.text_of(self.workspace.store, str(identifier))
 
     # Documents
 
@@ -126,12 +133,13 @@ class Corpus:
         `replace` lets a document overwrite one of the same id from another source.
         """
         from kgcluster.workflow import ingest
+        from kgcluster.workflow.intake import take_in
 
         workspace = self.workspace
         workspace.store.require_writable()
         run = read_run(workspace.store, members=False) if place and current_number(workspace.store) else None
         options = _read_options(text_columns, id_column, lines)
-        with closing(ingest.take_in(workspace, data, options, overwrite=replace)) as intake:
+        with take_in(workspace, data, options, overwrite=replace) as intake:
             ingest.write(
                 workspace, intake, encoder=run.encoder if run else workspace.encoder, embeddings=embeddings
             )
@@ -142,11 +150,11 @@ class Corpus:
         memberships = growth.place(workspace, run, intake.ids)
         return Added(intake.ids, intake.new, intake.changed, memberships, growth.advice(workspace.store, run))
 
-    def remove(self, ids: str | Iterable[str]) -> None:
+    def remove(self, ids: Id | Iterable[Id]) -> None:
         """Delete documents from the graph, from every run and from the store's files."""
         from kgcluster.workflow.rewriting import remove
 
-        remove(self.workspace, set(_several(ids)))
+        remove(self.workspace, set(map(str, _several(ids))))
 
     # Clusters
 
@@ -156,7 +164,7 @@ class Corpus:
         *,
         method: str | Method = "fusion",
         seed: int = 0,
-        documents: Iterable[str] | None = None,
+        documents: Iterable[Id] | None = None,
         where: QueryLike | None = None,
         features: QueryLike | Iterable[QueryLike] = (),
         steering: Steering | None = None,
@@ -171,9 +179,15 @@ class Corpus:
         from kgcluster.workflow.methods import method_named
 
         chosen = method_named(method, options)
-        ids = selection.chosen_documents(self.workspace.store, documents, where)
+        if not isinstance(steering, Steering | None):
+            raise InputError(f"steering is a {type(steering).__name__}. Give a kgcluster.Steering.")
         steering = (steering or Steering()).tidied()
-        run = clustering.cluster(self.workspace, ids, chosen, n_clusters, seed, steering, _several(features))
+        ids = selection.chosen_documents(
+            self.workspace.store, None if documents is None else _several(documents), where
+        )
+        run = clustering.cluster(
+            self.workspace, ids, chosen, n_clusters, seed, steering, _several(features), where
+        )
         return Result(self.workspace, run)
 
     def predict(
@@ -194,27 +208,32 @@ class Corpus:
         )
 
     def explain(
-        self, identifier: str, other: str | None = None, *, run: int | None = None
+        self, identifier: Id, other: Id | None = None, *, run: int | None = None
     ) -> Explanation | PairExplanation:
         """Why a document is in its cluster; given two, why they are alike."""
         from kgcluster.workflow.explaining import explain, explain_pair
 
         stored = read_run(self.workspace.store, run, members=False)
         if other is None:
-            return explain(self.workspace, stored, identifier)
-        return explain_pair(self.workspace, stored, identifier, other)
+            return explain(self.workspace, stored, str(identifier))
+        return explain_pair(self.workspace, stored, str(identifier), str(other))
 
     def rename(self, cluster: int, label: str) -> Result:
+        """Give a cluster of the current run a label of your own."""
         from kgcluster.workflow import editing
 
         return Result(self.workspace, editing.rename(self.workspace, cluster, label))
 
-    def merge(self, *clusters: int) -> Result:
+    def merge(self, *clusters: int | Iterable[int]) -> Result:
+        """Join clusters, as a new run."""
         from kgcluster.workflow import editing
 
-        return Result(self.workspace, editing.merge(self.workspace, clusters))
+        return Result(
+            self.workspace, editing.merge(self.workspace, [n for c in clusters for n in _several(c)])
+        )
 
     def split(self, cluster: int, parts: int = 2) -> Result:
+        """Divide a cluster, as a new run."""
         from kgcluster.workflow import editing
 
         return Result(self.workspace, editing.split(self.workspace, cluster, parts))
@@ -235,13 +254,24 @@ class Corpus:
         return current_number(self.workspace.store)
 
     def use_run(self, run: int) -> None:
+        """Make a run the current one. Documents added since it was current are placed in it."""
+        from kgcluster.workflow import growth
+
         make_current(self.workspace.store, read_run(self.workspace.store, run))
+        growth.catch_up(self.workspace)
 
     def compare_runs(self, earlier: int, later: int) -> history.Comparison:
+        """How far two runs agree, and which clusters became which."""
         return history.compare(read_run(self.workspace.store, earlier), read_run(self.workspace.store, later))
 
     def delete_run(self, run: int) -> None:
+        """If it was the current run, the latest that remains takes its place."""
+        from kgcluster.workflow import growth
+
+        was_current = run == self.current_run
         history.delete(self.workspace, run)
+        if was_current:
+            growth.catch_up(self.workspace)
 
     # The graph
 
@@ -262,11 +292,11 @@ class Corpus:
 
         return rdflib_view(self.workspace.store)
 
-    def to_networkx(self, identifier: str) -> nx.MultiDiGraph[str]:
+    def to_networkx(self, identifier: Id) -> nx.MultiDiGraph[str]:
         """One document's graph."""
         from kgcluster.queries.interchange import document_network
 
-        return document_network(self.workspace.store, identifier)
+        return document_network(self.workspace.store, str(identifier))
 
     def features(self, ids: Iterable[str] | None = None, *, method: str | Method = "fusion") -> Features:
         """The matrices that `method` would cluster. `rows` gives each document's row in them."""
@@ -290,7 +320,7 @@ class Corpus:
 
 
 def _several(values: Any) -> list[Any]:
-    return [values] if isinstance(values, str | os.PathLike) else list(values)
+    return [values] if isinstance(values, str) or not isinstance(values, Iterable) else list(values)
 
 
 def _read_options(text_columns: str | Sequence[str], id_column: str | None, lines: bool) -> ReadOptions:

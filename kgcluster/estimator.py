@@ -15,6 +15,7 @@ from kgcluster.cluster.features import Features, Floats, Ints
 from kgcluster.corpus import Corpus, PathLike
 from kgcluster.errors import InputError
 from kgcluster.extract.readers import ReadOptions
+from kgcluster.extract.readers.cells import as_string
 from kgcluster.extract.vectors import Encodes
 from kgcluster.runs import Steering
 from kgcluster.workflow.growth import read_aside
@@ -112,7 +113,7 @@ class SemanticClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clust
             )
 
     def transform(self, X: Any, *, embeddings: ArrayLike | None = None) -> Floats:
-        """Shape (n_texts, n_clusters): how well each text fits each cluster. A blank text has zeros."""
+        """Shape (n_texts, n_clusters): a score for each cluster, the highest best. A blank text has zeros."""
         with self._read(X, embeddings) as (selection, features):
             affinities = np.zeros((len(selection.ids), self.n_clusters_))
             if (readable := selection.rows >= 0).any():
@@ -141,8 +142,14 @@ class SemanticClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clust
 def _records(texts: Any) -> list[dict[str, Any]]:
     if isinstance(texts, str | bytes):
         raise InputError("X is one string. Give a list of texts, such as [text]; for files, use Corpus.add.")
+    if isinstance(texts, Mapping):
+        raise InputError("X is a mapping. Give a list of texts, such as list(X.values()).")
     if len(shape := getattr(texts, "shape", ())) > 1:
         if shape[1:] != (1,):
             raise InputError(f"X has shape {shape}. Give one column of texts, such as frame['text'].")
         texts = np.asarray(texts, dtype=object)[:, 0]
-    return [{"id": str(position), "text": text} for position, text in enumerate(texts)]
+    records = [{"id": str(position), "text": text} for position, text in enumerate(texts)]
+    for record in records:
+        if not isinstance(text := record["text"], str | bytes) and as_string(text):
+            raise InputError(f"Item {record['id']} of X has the type {type(text).__name__}. Give texts.")
+    return records

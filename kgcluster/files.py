@@ -1,13 +1,28 @@
-"""Writing files and folders whole or not at all."""
+"""The files that the package writes: whole or not at all, and recognisably its own."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 SCRATCH_PREFIX = ".partial-"
+_OPENINGS = {
+    ".csv": rb"id,cluster,label,score,note\r?\n",
+    ".jsonl": rb'{"id": ".*", "cluster": -?\d+, "label": ".*", "score": [\d.]+, "note": ".*"}\r?\n',
+    ".html": rb'(?s).*<meta name="generator" content="kgcluster">',
+}
+
+
+def is_own_output(path: Path) -> bool:
+    """Whether a file is a cluster table or a report."""
+    with suppress(OSError):
+        if (opening := _OPENINGS.get(path.suffix.lower())) and path.is_file():
+            with path.open("rb") as file:
+                return re.match(opening, file.read(1000)) is not None
+    return False
 
 
 @contextmanager

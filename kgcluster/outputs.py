@@ -1,13 +1,11 @@
 """Writing a run to a file, in the format that the file's extension names."""
 
+import os
 from pathlib import Path
 
-from pyoxigraph import Literal
-
 from kgcluster.errors import InputError
-from kgcluster.files import written_whole
-from kgcluster.kg import export
-from kgcluster.kg.vocabulary import DCTERMS
+from kgcluster.files import is_own_output, written_whole
+from kgcluster.kg import documents, export
 from kgcluster.runs import Run
 from kgcluster.workflow import tables
 from kgcluster.workflow.workspace import Workspace
@@ -26,9 +24,9 @@ def check_output(workspace: Workspace, path: Path) -> None:
         raise InputError(f"Cannot write {path}: {fault}. Choose another path.")
     if store.folder and target.is_relative_to(store.folder.resolve()):
         raise InputError(f"{path} is inside the store. Write it somewhere else.")
-    source = Literal(workspace.source_name(str(target)))
-    read_earlier = store.is_open and any(store.quads(None, DCTERMS.source, source))
-    if target.exists() and (read_earlier or any(_same_file(target, other) for other in workspace.inputs)):
+    if not os.access(target.parent, os.W_OK):
+        raise InputError(f"Cannot write {path}: the folder is read-only. Choose another path.")
+    if target.is_file() and _is_input(workspace, target):
         raise InputError(f"{path} is an input, and would be overwritten. Give the output another name.")
 
 
@@ -50,5 +48,13 @@ def write_output(workspace: Workspace, run: Run, path: Path, *, graphs: bool = F
             write_report(workspace, run, draft)
 
 
-def _same_file(path: Path, other: Path) -> bool:
-    return other.exists() and path.samefile(other)
+def _is_input(workspace: Workspace, file: Path) -> bool:
+    """Earlier inputs are known by name alone, since they or the store may have moved."""
+    store, lexicons = workspace.store, workspace.store.manifest.lexicons
+    if any(file.name == copy.partition("-")[2] for copy in lexicons):
+        return True
+    if file.suffix.lower() in export.FORMATS:
+        return False
+    names = {Path(source).name for source in documents.sources(store)} if store.is_open else set()
+    read_now = any(other.exists() and file.samefile(other) for other in workspace.inputs)
+    return read_now or (file.name in names and not is_own_output(file))

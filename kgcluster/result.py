@@ -2,7 +2,7 @@
 
 import html
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +18,7 @@ from kgcluster.workflow.workspace import Workspace
 
 if TYPE_CHECKING:
     import networkx as nx
+    import pandas
     import rdflib
 
     from kgcluster.cluster.features import Ints
@@ -77,18 +78,19 @@ class Result:
 
         return self.labels if n_clusters == self.n_clusters else cut(self._workspace, self.run, n_clusters)
 
-    def evaluate(self, truth: str | Sequence[Any]) -> dict[str, float]:
-        """Scores from 0 to 1 against a metadata column, or against a class for each document."""
+    def evaluate(self, truth: str | Mapping[Any, Any] | Collection[Any]) -> dict[str, float]:
+        """Scores from 0 to 1 against a metadata column, classes by id, or a class for each document."""
         from kgcluster.cluster.metrics import scores
+        from kgcluster.extract.readers.cells import as_string
 
         if isinstance(truth, str):
-            column = documents.column_values(self._workspace.store, truth)
-            truth = [column.get(identifier) for identifier in self.ids]
+            truth = documents.column_values(self._workspace.store, truth)
+        if isinstance(truth, Mapping):
+            by_id = {str(identifier): class_ for identifier, class_ in truth.items()}
+            truth = [by_id.get(identifier) for identifier in self.ids]
         if len(truth) != len(self.memberships):
             raise InputError(f"There are {len(truth)} classes for {len(self.memberships)} documents.")
-        known = [
-            (str(c), m.cluster) for c, m in zip(truth, self.memberships, strict=True) if c not in (None, "")
-        ]
+        known = [(c, m.cluster) for c, m in zip(map(as_string, truth), self.memberships, strict=True) if c]
         if not known:
             raise InputError("No document of this run has a true class. Choose another column.")
         if unknown := len(truth) - len(known):
@@ -99,10 +101,10 @@ class Result:
         """Write a table, RDF or the report, by the extension. `graphs` adds the documents' graphs to RDF."""
         write_output(self._workspace, self.run, Path(path), graphs=graphs)
 
-    def to_pandas(self) -> Any:
+    def to_pandas(self) -> "pandas.DataFrame":
         """A data frame with the columns id, cluster, label, score and note."""
-        pandas = import_extra("pandas", "pandas", "to_pandas")
-        return pandas.DataFrame(table_rows(self.run, self.memberships), columns=COLUMNS)
+        library = import_extra("pandas", "pandas", "to_pandas")
+        return library.DataFrame(table_rows(self.run, self.memberships), columns=COLUMNS)
 
     def to_rdflib(self) -> "rdflib.Graph":
         from kgcluster.queries.interchange import rdflib_graph

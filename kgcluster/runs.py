@@ -81,7 +81,17 @@ class Steering:
             return [(first, second) for first, second in map(listed, links)]
 
         def named(groups: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-            return {str(name): listed(group) for name, group in groups.items()}
+            tidy = {str(name): listed(group) for name, group in groups.items()}
+            owners: dict[str, str] = {}
+            for name, group in tidy.items():
+                if not group:
+                    raise InputError(
+                        f"The cluster {name!r} has no example or seed word. Give it one or more."
+                    )
+                for item in group:
+                    if (other := owners.setdefault(item, name)) != name:
+                        raise InputError(f"{item!r} is given for both {other!r} and {name!r}. Keep one.")
+            return tidy
 
         links = pairs(list(self.must_link)), pairs(list(self.cannot_link))
         return Steering(*links, named(self.examples), named(self.seed_words), listed(self.ignore))
@@ -95,9 +105,23 @@ class Steering:
         def whole(pairs: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
             return [pair for pair in pairs if not any(identifier in ids for identifier in pair)]
 
-        examples = {name: [i for i in given if i not in ids] for name, given in self.examples.items()}
+        kept = {name: [i for i in given if i not in ids] for name, given in self.examples.items()}
+        examples = {name: given for name, given in kept.items() if given}
         return replace(
             self, must_link=whole(self.must_link), cannot_link=whole(self.cannot_link), examples=examples
+        )
+
+    def held_by(self, clusters: Mapping[str, int]) -> "Steering":
+        """What still holds after an edit that gave the documents these clusters."""
+
+        def together(ids: Iterable[str]) -> bool:
+            return len({clusters[identifier] for identifier in ids}) == 1
+
+        return replace(
+            self,
+            must_link=[pair for pair in self.must_link if together(pair)],
+            cannot_link=[pair for pair in self.cannot_link if not together(pair)],
+            examples={name: ids for name, ids in self.examples.items() if together(ids)},
         )
 
 
@@ -105,9 +129,9 @@ class Steering:
 class Run:
     """`options` are the method's, and `resources` the version of each model and lexicon.
 
-    `lacking` names what the language has no resource for. `left_out` lists the store's documents that
-    the run did not cover. `revision_of` is the run that an edit started from, and `previous` the run that
-    the clusters' lineage refers to.
+    `where` is the query that selected its documents. `lacking` names what the language has no resource
+    for. `left_out` lists the store's documents that the run did not cover. `revision_of` is the run that
+    an edit started from, and `previous` the run that the clusters' lineage refers to.
     """
 
     number: int
@@ -116,6 +140,7 @@ class Run:
     started: datetime
     encoder: str = "none"
     fingerprint: str = ""
+    where: str | None = None
     options: dict[str, Option] = field(default_factory=dict)
     resources: dict[str, str] = field(default_factory=dict)
     lacking: list[str] = field(default_factory=list)
@@ -137,7 +162,7 @@ class Run:
             if cluster.number == number:
                 return cluster
         raise InputError(
-            f"There is no cluster {number}. They are numbered {own[0].number} to {own[-1].number}."
+            f"There is no cluster {number!r}. They are numbered {own[0].number} to {own[-1].number}."
         )
 
     @property

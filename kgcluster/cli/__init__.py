@@ -1,4 +1,4 @@
-"""The `kgcluster` command. Each command declares its options and calls Corpus."""
+"""The `kgcluster` command. Each command declares its options and leaves the work to the library."""
 
 import logging
 import os
@@ -15,7 +15,11 @@ from kgcluster.errors import KgclusterError
 from kgcluster.workflow.pool import collect_garbage_rarely
 
 app = typer.Typer(
-    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 
 _COMMANDS = (

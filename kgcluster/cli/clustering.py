@@ -2,6 +2,7 @@
 
 import csv
 import glob
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -69,7 +70,8 @@ def cluster(
     from kgcluster.outputs import check_output
     from kgcluster.queries.running import resolve
     from kgcluster.workflow import ingest
-    from kgcluster.workflow.clustering import check_request, encoder_for
+    from kgcluster.workflow.clustering import check_request, check_steering, encoder_for
+    from kgcluster.workflow.intake import take_in
     from kgcluster.workflow.methods import method_named
 
     chosen = method_named(method, dict(assignments("--option", option)))
@@ -79,29 +81,37 @@ def cluster(
         examples=_groups("--examples", examples),
         seed_words=_groups("--seed-words", seed_words),
         ignore=[word for words in ignore or () for word in _items(words)],
-    )
+    ).tidied()
+    reading = ReadOptions(tuple(text_column or ()), id_column, lines)
     if from_store := len(inputs) == 1 and (is_store(inputs[0]) or inputs[0].suffix == ".kg"):
         if store and store.resolve() != inputs[0].resolve():
             raise InputError(f"{inputs[0]} is a store already. Leave out --store.")
+        if reading != ReadOptions() or replace:
+            raise InputError(
+                f"{inputs[0]} is a store, whose documents have been read. --text-column, --id-column, "
+                "--lines and --replace are for files."
+            )
         store = inputs[0]
     store = store or _default_store(inputs[0])
     settings = {"language": language, "lexicons": lexicon or (), "encoder": encoder, "base_iri": base_iri}
     with corpus_at(store, create=not from_store, scheduler=scheduler, jobs=jobs, **settings) as corpus:
         workspace, ids = corpus.workspace, None
-        reading = ReadOptions(tuple(text_column or ()), id_column, lines)
-        intake = None if from_store else ingest.take_in(workspace, inputs, reading, overwrite=replace)
-        # Whatever can be refused is refused now, before the long part.
-        for path in out or ():
-            check_output(workspace, path)
+        # Whatever can be refused is refused before the long part.
         for query in filter(None, [where, *(features or ())]):
             resolve(query)
-        if intake:
-            if intake.summary.lone_text_file:
-                raise InputError(f"{inputs[0]} is one document. If each line is a document, add --lines.")
-            if not (everything or where):
-                check_request(len(intake.ids), len(set(intake.digests) - {NO_TEXT}), k, seed)
-            ingest.write(workspace, intake, encoder=encoder_for(workspace, chosen))
-            ids = intake.ids
+        with (
+            nullcontext() if from_store else take_in(workspace, inputs, reading, overwrite=replace) as intake
+        ):
+            for path in out or ():
+                check_output(workspace, path)
+            if intake:
+                if intake.summary.lone_text_file:
+                    raise InputError(f"{inputs[0]} is one document. If each line is a document, add --lines.")
+                if not (everything or where):
+                    check_request(len(intake.ids), len(set(intake.digests) - {NO_TEXT}), k, seed)
+                    check_steering(chosen, steering, intake.ids)
+                ingest.write(workspace, intake, encoder=encoder_for(workspace, chosen))
+                ids = intake.ids
         result = corpus.cluster(
             k,
             method=chosen,

@@ -49,6 +49,8 @@ def print_clusters(run: "Run") -> None:
     print_table(list(columns), zip(*columns.values(), strict=True))
 
     log.info("Run %d: %s documents in %d clusters.", run.number, f"{run.size:,}", len(clusters))
+    if run.left_out:
+        log.info("The store has %s more documents. --all clusters them too.", f"{len(run.left_out):,}")
     if run.lacking:
         log.info("Left out, as this language has no resource for them: %s.", ", ".join(run.lacking))
     if unplaced := sum(membership.cluster < 0 for membership in run.memberships):

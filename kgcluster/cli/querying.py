@@ -11,8 +11,11 @@ import typer
 
 from kgcluster.cli.options import assignments, corpus_at
 from kgcluster.cli.printing import print_table
+from kgcluster.console import log
 from kgcluster.errors import InputError
+from kgcluster.kg.documents import columns
 from kgcluster.kg.literals import python_value
+from kgcluster.kg.store import Store
 from kgcluster.kg.vocabulary import PREFIXES, compact
 from kgcluster.queries import running
 from kgcluster.queries.packaged import packaged_queries
@@ -50,10 +53,18 @@ def query(
     read = str if resolved.packaged and resolved.packaged.parameters else running.parse_term
     bindings = {name.lstrip("?"): read(value) for name, value in assignments("--bind", bind)}
     with corpus_at(store, read_only=True) as corpus, running.reporting_faults():
-        _write(running.run(corpus.workspace.store, resolved, bindings), output)
+        if _write(running.run(corpus.workspace.store, resolved, bindings), output) == 0:
+            log.info("No rows.%s", _likely_cause(corpus.workspace.store, resolved, bool(bindings)))
 
 
-def _write(results: Results, output: Format) -> None:
+def _likely_cause(store: Store, query: running.Query, bound: bool) -> str:
+    if "meta:" in query.text:
+        return f" The columns are: {', '.join(compact(n.value) for n in columns(store).values()) or 'none'}."
+    return " A word is a lemma in lower case, such as buy; a name has its fullest form." if bound else ""
+
+
+def _write(results: Results, output: Format) -> int | None:
+    """Gives the number of rows, if they were shown as a table."""
     if isinstance(results, ox.QueryTriples):
         if output == Format.csv:
             csv.writer(sys.stdout).writerows([column_names(results), *map(_values, results)])
@@ -66,7 +77,9 @@ def _write(results: Results, output: Format) -> None:
     elif isinstance(results, ox.QueryBoolean):
         print(str(bool(results)).lower())
     else:
-        print_table(column_names(results), ([_shown(term) for term in row] for row in results))
+        print_table(column_names(results), rows := [[_shown(term) for term in row] for row in results])
+        return len(rows)
+    return None
 
 
 def _values(triple: Any) -> list[str]:

@@ -8,6 +8,7 @@ import typer
 from kgcluster.cli.options import RunNumber, StorePath, corpus_at
 from kgcluster.cli.printing import lineage_text, print_clusters, print_scores, print_table
 from kgcluster.console import log
+from kgcluster.runs import Run
 
 if TYPE_CHECKING:
     from kgcluster.corpus import Corpus
@@ -68,11 +69,25 @@ def runs(
         if delete is not None:
             corpus.delete_run(delete)
         if show is not None:
-            print_clusters(corpus.result(show).run)
+            print_clusters(run := corpus.result(show).run)
+            print()
+            print_table(("setting", "value"), _settings(run))
         elif compare:
             _print_comparison(corpus, *compare)
         else:
             _print_runs(corpus)
+
+
+def _settings(run: Run) -> list[tuple[str, object]]:
+    given = {"method": run.method, "seed": run.seed, **run.options, "where": run.where, **run.own_views}
+    steering = {name: value for name, value in vars(run.steering).items() if value}
+    weights = {f"weight of {view}": weight for view, weight in run.weights.items()}
+    return [
+        (n, value)
+        for part in (given, steering, weights, run.resources)
+        for n, value in part.items()
+        if value is not None
+    ]
 
 
 def _print_runs(corpus: "Corpus") -> None:

@@ -65,7 +65,8 @@ class Catalogue:
         if added := [entry.id for entry in placed if entry.row < 0]:
             selection = Selection.of(self.store, added)
             features = run_features(self.workspace, self.run, selection)
-            rows[rows < 0] = self.placer.placement(selection, features).nearest[selection.rows]
+            # A text may have been emptied since this run. It starts anywhere, and its cluster pulls it in.
+            rows[rows < 0] = np.append(self.placer.placement(selection, features).nearest, 0)[selection.rows]
         depth = self.run.levels.index(0) + 1
         levels = [np.array([entry.homes[step] for entry in placed]) for step in range(depth)]
         return lay_out(self.placer.model.points[rows], levels)

@@ -18,6 +18,7 @@ _RECORD = {
     DCTERMS.identifier,
     DCTERMS.source,
     NIF.isString,
+    KGC.inputName,
     KGC.sequence,
     KGC.digest,
     KGC.fingerprint,
@@ -33,6 +34,13 @@ class Stored(NamedTuple):
     fingerprint: str
 
 
+class Named(NamedTuple):
+    """The name that a file's documents got their ids from, and their texts' digests by id."""
+
+    name: str
+    digests: dict[str, str]
+
+
 def fingerprint(document: Document) -> str:
     return digest(repr((document.text, sorted(document.metadata.items()))), 8)
 
@@ -46,6 +54,8 @@ def record_quads(iris: Iris, document: Document, sequence: int) -> Iterator[Quad
     yield Quad(node, KGC.sequence, literal(sequence), node)
     yield Quad(node, KGC.digest, Literal(digest(document.text)), node)
     yield Quad(node, KGC.fingerprint, Literal(fingerprint(document)), node)
+    if document.name:
+        yield Quad(node, KGC.inputName, Literal(document.name), node)
     for column, value in document.metadata.items():
         yield Quad(node, predicate(META, column), literal(value), node)
 
@@ -73,6 +83,25 @@ def find(store: Store, identifier: str) -> Stored | None:
         store.value(node, p) or "" for p in (DCTERMS.source, KGC.sequence, KGC.fingerprint)
     )
     return Stored(source, int(sequence), text, print_)
+
+
+def named_after(store: Store, source: str) -> Named:
+    name, digests = "", {}
+    for quad in store.quads(None, DCTERMS.source, Literal(source)):
+        if own := store.value(quad.subject, KGC.inputName):
+            name = own
+            digests[store.iris.identifier(quad.subject.value) or ""] = (
+                store.value(quad.subject, KGC.digest) or ""
+            )
+    return Named(name, digests)
+
+
+def is_input_name(store: Store, name: str) -> bool:
+    return any(store.quads(None, KGC.inputName, Literal(name)))
+
+
+def sources(store: Store) -> set[str]:
+    return {quad.object.value for quad in store.quads(predicate=DCTERMS.source)}
 
 
 def digest_of(store: Store, identifier: str) -> str:

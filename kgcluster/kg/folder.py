@@ -34,6 +34,7 @@ class Manifest:
     encoder: str = "default"
     lexicons: list[str] = field(default_factory=list)
     next_sequence: int = 0
+    highest_deleted_run: int = 0
     generation: int = 1
     revision: int = 0
     edition: int = 0

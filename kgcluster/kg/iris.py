@@ -4,14 +4,16 @@ import hashlib
 import re
 import secrets
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import unquote
+from xml.parsers import expat
 
 from pyoxigraph import NamedNode
 
 from kgcluster.errors import InputError
 from kgcluster.kg.vocabulary import Namespace, escape
 
-_ENDS_IN_XML_NAME = re.compile(r"[A-Za-z][A-Za-z0-9-]*$")
+_ENDS_IN_XML_NAME = re.compile(r"[^\W\d_][^%~]*$")
 
 
 def digest(text: str, size: int = 16) -> str:
@@ -31,9 +33,28 @@ def checked_base(base: str | None) -> str:
         ) from error
 
 
+@lru_cache(maxsize=1 << 12)
 def predicate(namespace: Namespace, name: str) -> NamedNode:
-    """A property named by the user's text. RDF/XML can write it only if it ends in an XML name."""
-    return namespace[name if _ENDS_IN_XML_NAME.search(escape(name)) else f"{name}_"]
+    """A property named by the user's text. Letters of any script stay, so that meta:Größe can be typed.
+
+    RDF/XML can write a property only if it ends in an XML name, so one that does not gets an underscore.
+    """
+    local = ""
+    for character in name:
+        start = "a" if _ENDS_IN_XML_NAME.search(local) else ""
+        local += (
+            character if not character.isascii() and _is_xml_name(start + character) else escape(character)
+        )
+    return NamedNode(namespace.iri + (local if _ENDS_IN_XML_NAME.search(local) else f"{local}_"))
+
+
+def _is_xml_name(name: str) -> bool:
+    """Parsers know an older, shorter list of letters than Unicode has, so one is asked."""
+    try:
+        expat.ParserCreate().Parse(f"<{name}/>", True)
+    except expat.ExpatError:
+        return False
+    return True
 
 
 @dataclass(frozen=True)

@@ -115,6 +115,7 @@ def _header(store: Store, number: int) -> Run:
         started=activity.one(PROV.startedAtTime),
         encoder=activity.one(KGC.encoder),
         fingerprint=scheme.one(KGC.runFingerprint),
+        where=activity.one(KGC.where),
         options={
             property_.value.removeprefix(OPTION.iri): values[0]
             for property_, values in activity.values.items()

@@ -85,6 +85,7 @@ class RunWriter:
             (KGC.method, run.method),
             (KGC.seed, run.seed),
             (KGC.encoder, run.encoder),
+            (KGC.where, run.where),
             *((KGC.lacks, name) for name in run.lacking),
             *((predicate(OPTION, name), value) for name, value in run.options.items()),
         ]

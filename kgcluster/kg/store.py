@@ -159,7 +159,9 @@ class Store:
             path.parent.mkdir(parents=True, exist_ok=True)
             return ox.Store(path)
         except (OSError, RuntimeError) as error:
-            raise StoreError(f"The graph in {self.folder} cannot be opened: {error}") from error
+            held = "an unfinished iterator over its results still holds it. Delete that, and try again"
+            reason = held if "lock hold by current process" in str(error) else error
+            raise StoreError(f"The graph in {self.folder} cannot be opened: {reason}") from error
 
     def _announce(self, documents: bool) -> None:
         # Before the write, so that a crash can leave a cache unused but never wrong.

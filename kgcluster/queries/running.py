@@ -23,6 +23,12 @@ Binding = Node | str | bool | int | float | date
 QueryLike = str | os.PathLike[str]
 
 
+class Iri(str):
+    """An IRI in a query's results. It is a string, and binds as an IRI in another query."""
+
+    __slots__ = ()
+
+
 @dataclass(frozen=True)
 class Query:
     """SPARQL that is safe to run. `resolve` makes one from what a user gives."""
@@ -40,7 +46,8 @@ def resolve(query: QueryLike) -> Query:
         try:
             return checked(Path(query).read_text(encoding="utf-8-sig"))
         except (OSError, UnicodeError) as error:
-            raise QueryError(f"Cannot read the query file {query} as UTF-8 text: {error}") from error
+            reason = error.strerror if isinstance(error, OSError) else "save it as UTF-8"
+            raise QueryError(f"Cannot read the query file {query}: {reason}.") from error
     if re.fullmatch(r"[\w/-]*", query):
         names = ", ".join(name for name in packaged_queries() if "/" not in name)
         raise QueryError(f"{query!r} is not SPARQL, a .rq file or a packaged query. Those are: {names}.")
@@ -84,7 +91,11 @@ def python_results(results: Results) -> list[dict[str, Any]] | bool:
         return bool(results)
     columns = column_names(results)
     with reporting_faults():
-        return [dict(zip(columns, map(python_value, row), strict=True)) for row in results]
+        return [dict(zip(columns, map(_plain, row), strict=True)) for row in results]
+
+
+def _plain(term: object) -> Any:
+    return Iri(term.value) if isinstance(term, ox.NamedNode) else python_value(term)
 
 
 def column_names(results: ox.QuerySolutions | ox.QueryTriples) -> list[str]:
@@ -119,7 +130,7 @@ def _variable(name: str) -> ox.Variable:
 
 def _term(query: Query, name: str, value: Binding) -> Node:
     if query.packaged is None or "/" in query.packaged.name:
-        return value if isinstance(value, ox.NamedNode | ox.Literal) else literal(value)
+        return _as_given(name, value)
     parameters = query.packaged.parameters
     if name not in parameters:
         choices = ", ".join(parameters) or "none"
@@ -130,3 +141,14 @@ def _term(query: Query, name: str, value: Binding) -> Node:
     if not re.fullmatch(r"-?[0-9]+", text):
         raise QueryError(f"The parameter {name} takes a whole number, not {text!r}.")
     return literal(int(text))
+
+
+def _as_given(name: str, value: Any) -> Node:
+    if isinstance(value, ox.NamedNode | ox.Literal):
+        return value
+    if isinstance(value, Iri) or type(value).__name__ == "URIRef":  # rdflib's, told without importing it
+        return ox.NamedNode(value)
+    plain = value.item() if hasattr(value, "dtype") else value
+    if not isinstance(plain, str | int | float | date):
+        raise QueryError(f"Cannot bind {name} to {value!r}. Give text, a number, a date or an IRI.")
+    return literal(plain)

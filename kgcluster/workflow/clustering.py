@@ -13,7 +13,8 @@ from kgcluster.cluster.features import Features, Ints
 from kgcluster.cluster.guidance import Contradiction
 from kgcluster.cluster.method import Method
 from kgcluster.cluster.model import Model
-from kgcluster.errors import InputError
+from kgcluster.console import log
+from kgcluster.errors import InputError, QueryError
 from kgcluster.kg import documents
 from kgcluster.kg.iris import digest
 from kgcluster.kg.run_reader import current_number, read_run, run_numbers
@@ -36,25 +37,33 @@ def cluster(
     seed: int,
     steering: Steering,
     own_views: Sequence[QueryLike],
+    where: QueryLike | None,
 ) -> Run:
     store = workspace.store
     store.require_writable()
     selection = selection_for(workspace, ids, method)
     check_request(len(selection.ids), len(selection.digests), n_clusters, seed)
-    if steering and not hasattr(method, "guidance"):
-        raise InputError(f"The method {method.name} cannot be steered. Use fusion.")
+    check_steering(method, steering, selection.ids)
     _extend_graph(workspace, method)
 
     run = new_run(workspace, method.name, int(seed), encoder_for(workspace, method))
     run.options = recorded_options(method) | ({} if n_clusters is None else {"k": int(n_clusters)})
     run.own_views = _named_queries(own_views)
     run.steering = steering
+    run.where = None if where is None else resolve(where).text
+    run.left_out = sorted(set(documents.identifiers(store)) - set(selection.ids))
     inputs = (run.method, run.seed, run.options, run.resources, run.own_views, steering, selection.ids)
     run.fingerprint = digest(repr((store.manifest.revision, inputs)))
     if repeated := _repeat_of(workspace, run, len(selection.ids)):
         return repeated
 
     features = run_features(workspace, run, selection)
+    for name in run.own_views:
+        if not features.views[name].names:
+            raise QueryError(
+                f"The --features query {name} gives no feature for any of these documents. Its first column "
+                "must hold documents or their ids; try it with `kgcluster query`."
+            )
     if steering:
         model, names = _fit_steered(workspace, method, run, selection, features, n_clusters)
     else:
@@ -93,15 +102,24 @@ def check_request(documents: int, distinct: int, n_clusters: object, seed: objec
         raise InputError(f"None of the {documents:,} documents has any text. Check --text-column.")
     if n_clusters is not None and not (isinstance(n_clusters, Integral) and 1 <= int(n_clusters) <= distinct):
         raise InputError(
-            f"k is {n_clusters}, and there are {distinct} distinct documents. "
+            f"k is {n_clusters!r}, and there are {distinct} distinct documents. "
             f"Choose a whole number from 1 to {distinct}, or leave it out."
         )
     if not (isinstance(seed, Integral) and 0 <= int(seed) < 2**32):
         raise InputError(f"The seed is {seed!r}. Give a whole number from 0 to {2**32 - 1}.")
 
 
+def check_steering(method: Method, steering: Steering, ids: Iterable[str]) -> None:
+    if steering and not hasattr(method, "guidance"):
+        raise InputError(f"The method {method.name} cannot be steered. Use fusion.")
+    if unknown := steering.ids().difference(ids):
+        raise InputError(
+            f"The steering names the id {min(unknown)!r}, which is not among the documents to cluster."
+        )
+
+
 def new_run(workspace: Workspace, method: str, seed: int, encoder: str) -> Run:
-    number = max(run_numbers(workspace.store), default=0) + 1
+    number = max([*run_numbers(workspace.store), workspace.store.manifest.highest_deleted_run]) + 1
     started = datetime.now(UTC).replace(microsecond=0)
     resources, lacking = workspace.resource_versions(encoder), workspace.lacking(encoder)
     return Run(number, method, seed, started, encoder, resources=resources, lacking=lacking)
@@ -125,7 +143,6 @@ def commit(
 
     run.clusters = _hierarchy(cuts, own_level)
     run.memberships = list(fitted.memberships(selection, features))
-    run.left_out = sorted(set(documents.identifiers(store)) - set(selection.ids))
     run.weights = {view: round(float(weight), 4) for view, weight in model.weights.items()}
     for named in run.level():
         if named.number in names:
@@ -160,11 +177,12 @@ def _named_queries(queries: Sequence[QueryLike]) -> dict[str, str]:
 def _repeat_of(workspace: Workspace, run: Run, size: int) -> Run | None:
     """The latest run, if it is this very one. So a command that was interrupted can simply be repeated."""
     store = workspace.store
-    if run.number == 1:
+    if not (numbers := run_numbers(store)):
         return None
-    latest = read_run(store, run.number - 1, members=False)
+    latest = read_run(store, numbers[-1], members=False)
     if latest.fingerprint != run.fingerprint or latest.size != size:
         return None
+    log.info("Run %d already answers this request.", latest.number)
     latest = read_run(store, latest.number)
     if current_number(store) != latest.number:
         make_current(store, latest)

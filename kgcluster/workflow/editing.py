@@ -8,6 +8,7 @@ from pyoxigraph import Literal, Quad
 
 from kgcluster.cluster import edits
 from kgcluster.cluster.features import Features, Ints
+from kgcluster.console import log
 from kgcluster.errors import InputError
 from kgcluster.kg.run_reader import read_run
 from kgcluster.kg.vocabulary import KGC, SKOS
@@ -46,7 +47,7 @@ def split(workspace: Workspace, number: int, parts: int) -> Run:
     run.cluster(number).renamed = False
     selection, features, labels = placed_rows(workspace, run)
     inside = labels == number
-    if not 2 <= parts <= inside.sum():
+    if parts not in range(2, inside.sum() + 1):
         raise InputError(
             f"Cluster {number} has {inside.sum()} distinct documents, and cannot be split into {parts}. "
             "Ask for 2 parts or more, and no more than that."
@@ -67,10 +68,18 @@ def _revise(workspace: Workspace, run: Run, selection: Selection, features: Feat
     }
     revision = new_run(workspace, run.method, run.seed, run.encoder)
     revision.options = {name: value for name, value in run.options.items() if name != "k"}
-    revision.own_views, revision.steering, revision.revision_of = run.own_views, run.steering, run.number
+    revision.own_views, revision.where = run.own_views, run.where
+    revision.left_out, revision.revision_of = run.left_out, run.number
     # The documents with nothing to read are members too.
     ids = [membership.id for membership in run.memberships]
     row_of = dict(zip(selection.ids, selection.rows, strict=True))
     everyone = replace(selection, ids=ids, rows=np.array([row_of.get(identifier, -1) for identifier in ids]))
+    revision.steering = run.steering.held_by(
+        dict(zip(ids, np.append(labels, -1)[everyone.rows], strict=True))
+    )
+    if revision.steering != run.steering:
+        log.warning(
+            "This edit goes against some of the run's links or examples, so the new run has none of those."
+        )
     commit(workspace, revision, everyone, features, model, names)
     return revision

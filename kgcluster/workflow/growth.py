@@ -8,14 +8,15 @@ from numpy.typing import ArrayLike
 from pyoxigraph import Quad
 
 from kgcluster.extract.readers import ReadOptions
-from kgcluster.kg.run_reader import count_added, read_membership
+from kgcluster.kg.run_reader import count_added, current_number, read_membership, read_roll, read_run
 from kgcluster.kg.run_writer import RunWriter
 from kgcluster.kg.store import Store
 from kgcluster.kg.vocabulary import KGC
 from kgcluster.runs import Membership, Run
 from kgcluster.workflow import ingest
+from kgcluster.workflow.intake import take_in
 from kgcluster.workflow.placer import MISFIT, placer_of, run_features
-from kgcluster.workflow.selection import Selection
+from kgcluster.workflow.selection import Selection, usual_documents
 from kgcluster.workflow.workspace import Workspace
 
 # Clustering again is due when this many added documents fit badly, and they are this share of those added.
@@ -39,6 +40,15 @@ def place(workspace: Workspace, run: Run, ids: Sequence[str]) -> list[Membership
         _record(store, run, outdated, placed)
         known |= {membership.id: membership for membership in placed}
     return [membership for membership in known.values() if membership]
+
+
+def catch_up(workspace: Workspace) -> None:
+    """Place the documents that were added while another run was current."""
+    store = workspace.store
+    if (current := current_number(store)) is not None:
+        members = set(read_roll(store, current)[0])
+        waiting = [identifier for identifier in usual_documents(store) if identifier not in members]
+        place(workspace, read_run(store, members=False), waiting)
 
 
 def advice(store: Store, run: Run) -> str | None:
@@ -66,8 +76,8 @@ def read_aside(
     scratch: Workspace, data: object, options: ReadOptions, encoder: str, embeddings: ArrayLike | None = None
 ) -> Selection:
     """Parse documents that are to be looked at but not kept."""
-    with closing(ingest.take_in(scratch, data, options)) as intake:
-        ingest.write(scratch, intake, encoder=encoder, embeddings=embeddings)
+    with take_in(scratch, data, options) as intake:
+        ingest.write(scratch, intake, encoder=encoder, embeddings=embeddings, any_language=True)
     return Selection.of(scratch.store, intake.ids)
 
 

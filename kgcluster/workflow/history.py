@@ -83,6 +83,8 @@ def delete(workspace: Workspace, number: int) -> None:
         drop.append(iris.current)
         if others := [other for other in run_numbers(store) if other != number]:
             insert = list(current_quads(iris, read_run(store, others[-1])))
+    # Its number is never used again, since exports may hold its IRIs.
+    store.remember(highest_deleted_run=max(number, store.manifest.highest_deleted_run))
     store.change(drop=drop, delete=dangling, insert=insert, documents=False)
     workspace.placers.pop(number, None)
     if models := store.beside("models"):

@@ -1,11 +1,7 @@
-"""Bringing documents into the store. All the input is checked before any of it is written."""
+"""Writing an intake to the store: new and changed texts through the workers, changed metadata directly."""
 
-import pickle
-import random
-import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from typing import IO
+from itertools import islice
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,70 +9,18 @@ from pyoxigraph import Literal, Quad
 
 from kgcluster.console import log
 from kgcluster.errors import InputError
-from kgcluster.extract.documents import Document
 from kgcluster.extract.languages import check_language
-from kgcluster.extract.readers import ReadOptions, Summary, read
 from kgcluster.kg import documents
-from kgcluster.kg.iris import digest
 from kgcluster.kg.run_reader import current_number, read_membership
 from kgcluster.kg.store import Store
 from kgcluster.kg.vocabulary import KGC
-from kgcluster.workflow.reading import Entry, parse_into, workload
+from kgcluster.workflow.intake import Intake, Pending
+from kgcluster.workflow.reading import Entry, parse_into
 from kgcluster.workflow.workspace import PRECOMPUTED, Workspace
 
-_LANGUAGE_SAMPLE = 200
-_SAMPLED_CHARACTERS = 2_000
-
-
-@dataclass
-class Intake:
-    """The input, read and compared with the store. What needs parsing waits in `spool`, not in memory."""
-
-    spool: IO[bytes]
-    summary: Summary = field(default_factory=Summary)
-    ids: list[str] = field(default_factory=list)
-    digests: list[str] = field(default_factory=list)
-    new: int = 0
-    changed: int = 0
-    workload: int = 0
-    next_sequence: int = 0
-    old_digests: set[str] = field(default_factory=set)
-    sample: list[str] = field(default_factory=list)
-
-    def close(self) -> None:
-        self.spool.close()
-
-
-def take_in(workspace: Workspace, data: object, options: ReadOptions, *, overwrite: bool = False) -> Intake:
-    store = workspace.store
-    first_sequence = store.manifest.next_sequence
-    # The spool has no name, so only this process can have written what is unpickled from it.
-    intake = Intake(tempfile.SpooledTemporaryFile(64 << 20), next_sequence=first_sequence)  # noqa: SIM115
-    sampler = random.Random(0)
-    empty = not any(documents.identifiers(store))
-    for index, document in enumerate(read(data, options, intake.summary)):
-        document = replace(document, source=workspace.source_name(document.source))
-        stored = None if empty else documents.find(store, document.id)
-        sequence = stored.sequence if stored else first_sequence + index
-        intake.ids.append(document.id)
-        intake.digests.append(digest(document.text))
-        intake.next_sequence = max(intake.next_sequence, sequence + 1)
-        if stored and stored.fingerprint == documents.fingerprint(document):
-            continue
-        if stored and stored.source != document.source and not overwrite:
-            raise InputError(
-                f"The id {document.id!r} ({document.place}) already belongs to a document from "
-                f"{stored.source}. Give it another id or use another store, or pass --replace to overwrite."
-            )
-        _set_aside(intake, document, sequence, stored)
-        # Reservoir sampling: a file sorted by language is judged by all of it.
-        if (slot := sampler.randrange(intake.new + intake.changed)) < _LANGUAGE_SAMPLE:
-            full = len(intake.sample) == _LANGUAGE_SAMPLE
-            intake.sample[slot : slot + full] = [document.text[:_SAMPLED_CHARACTERS]]
-    workspace.inputs.update(intake.summary.files)
-    for note in intake.summary.notes():
-        log.info("%s", note)
-    return intake
+# Fewer foreign texts than this, added to a store, are a minority of it.
+_FOREIGN_TEXTS = 5
+_RECORDS_A_TRANSACTION = 2_000
 
 
 def write(
@@ -85,58 +29,77 @@ def write(
     *,
     encoder: str,
     embeddings: ArrayLike | None = None,
+    any_language: bool = False,
 ) -> None:
     """Parse and store what is new or changed. `encoder` names the vectors to compute on the way."""
     store = workspace.store
+    count, workload, sample = intake.survey()
+    try:
+        check_language([text for text in sample if text], workspace.language)
+    except InputError as error:
+        if not (any_language or (count < _FOREIGN_TEXTS and any(documents.identifiers(store)))):
+            raise
+        log.warning("%s", error)
     if embeddings is not None:
         _keep_embeddings(workspace, intake, embeddings, encoder)
-    if pending := intake.new + intake.changed:
-        check_language([text for text in intake.sample if text], workspace.language)
-        log.info("Reading %s document%s", f"{pending:,}", "s" * (pending != 1))
-        entries = _entries(store, intake)
-        parse_into(workspace, entries, intake.workload, workspace.encoders(encoder).values())
-        workspace.vectors.forget([d for d in intake.old_digests if not documents.is_used(store, d)])
-    if intake.next_sequence != store.manifest.next_sequence:
-        store.remember(next_sequence=intake.next_sequence)
+    workspace.require_vectors(encoder, set(intake.digests) - {documents.NO_TEXT})
+
+    if count:
+        log.info("Reading %s document%s", f"{count:,}", "s" * (count != 1))
+        parse_into(workspace, _entries(store, intake), workload, workspace.encoders(encoder).values())
+    if clashes := intake.clashes():
+        _update_records(store, intake)
+        workspace.vectors.forget({s.digest for _, s in clashes if not documents.is_used(store, s.digest)})
+        log.info("Replaced %s documents whose text or metadata changed.", f"{len(clashes):,}")
+    # Only now, so that a run that was interrupted numbers its documents the same when it resumes.
+    sequences = (
+        stored.sequence if stored else intake.first_sequence + i for i, stored in enumerate(intake.stored)
+    )
+    if (following := max(sequences, default=-1) + 1) > store.manifest.next_sequence:
+        store.remember(next_sequence=following)
 
 
-def _set_aside(intake: Intake, document: Document, sequence: int, stored: documents.Stored | None) -> None:
-    pickle.dump((document, sequence, stored), intake.spool)
-    intake.workload += workload(document.text)
-    if stored:
-        intake.changed += 1
-        intake.old_digests.add(stored.digest)
-    else:
-        intake.new += 1
+def _record(store: Store, pending: Pending, described: set[str]) -> list[Quad]:
+    record = list(documents.record_quads(store.iris, pending.document, pending.sequence))
+    for column in pending.document.metadata.keys() - described:
+        described.add(column)
+        record += documents.column_quads(store.iris, column)
+    return record
 
 
 def _entries(store: Store, intake: Intake) -> Iterator[Entry]:
     current = current_number(store)
     described: set[str] = set()
-    intake.spool.seek(0)
-    for _ in range(intake.new + intake.changed):
-        document, sequence, stored = pickle.load(intake.spool)
-        record = list(documents.record_quads(store.iris, document, sequence))
-        for column in document.metadata.keys() - described:
-            described.add(column)
-            record += documents.column_quads(store.iris, column)
-        text_changed = stored and stored.digest != digest(document.text)
-        if text_changed and current and read_membership(store, current, document.id):
+    for pending in (entry for entry in intake.pending() if entry.needs_parsing):
+        document, record = pending.document, _record(store, pending, described)
+        if pending.stored and current and read_membership(store, current, document.id):
             # Committed with the new text, so that even after a crash the next `add` places it again.
             membership = store.iris.membership(current, document.id)
             record.append(Quad(membership, KGC.textChanged, Literal(True), store.iris.run(current)))
-        yield Entry(document.id, document.text, record, replaces=stored is not None)
+        yield Entry(document.id, document.text, record, replaces=pending.stored is not None)
+
+
+def _update_records(store: Store, intake: Intake) -> None:
+    """For the documents whose text is as it was."""
+    described: set[str] = set()
+    waiting = (entry for entry in intake.pending() if not entry.needs_parsing)
+    while batch := list(islice(waiting, _RECORDS_A_TRANSACTION)):
+        old = {quad for entry in batch for quad in documents.stored_record(store, entry.document.id)}
+        new = {quad for entry in batch for quad in _record(store, entry, described)}
+        store.change(delete=old - new, insert=new - old)
 
 
 def _keep_embeddings(workspace: Workspace, intake: Intake, embeddings: ArrayLike, encoder: str) -> None:
     if encoder != PRECOMPUTED:
         raise InputError(f"embeddings= needs encoder={PRECOMPUTED!r}, and the encoder is {encoder!r}.")
-    vectors = np.asarray(embeddings, np.float32)
-    if vectors.ndim != 2 or len(vectors) != len(intake.ids) or not np.isfinite(vectors).all():
+    vectors = np.asarray(embeddings.toarray() if hasattr(embeddings, "toarray") else embeddings, np.float32)
+    if vectors.ndim != 2 or len(vectors) != len(intake.claims) or not np.isfinite(vectors).all():
         raise InputError(
             f"embeddings has shape {vectors.shape}. "
-            f"It needs a row of finite numbers for each of the {len(intake.ids)} documents."
+            f"It needs a row of finite numbers for each of the {len(intake.claims)} documents."
         )
     if (width := workspace.vectors.width(PRECOMPUTED)) not in (None, vectors.shape[1]):
         raise InputError(f"embeddings has {vectors.shape[1]} columns, and the earlier ones have {width}.")
+    # They may differ from the last ones, so no earlier run may pass for a repeat of the next.
+    workspace.store.remember(revision=workspace.store.manifest.revision + 1)
     workspace.vectors.put(zip(intake.digests, [PRECOMPUTED] * len(vectors), vectors, strict=True))

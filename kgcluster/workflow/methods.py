@@ -29,7 +29,10 @@ def method_named(method: str | Method, options: Mapping[str, Any]) -> Method:
     for given, value in options.items():
         if (name := given.replace("-", "_")) not in defaults:
             choices = ", ".join(defaults) or "none"
-            raise InputError(f"The method {configurable.name} has no option {given!r}. It has: {choices}.")
+            raise InputError(
+                f"The method {configurable.name} has no option {given!r}. It has: {choices}. "
+                "The number of clusters is n_clusters or -k, and the seed is seed or --seed."
+            )
         changes[name] = _read_like(defaults[name], name, value) if isinstance(value, str) else value
     configured: Method = dataclasses.replace(configurable, **changes)
     return configured

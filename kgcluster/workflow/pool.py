@@ -42,7 +42,9 @@ def completed(
         return
     import loky
 
-    workers = min(jobs or loky.cpu_count(), expected // _BATCHES_PER_WORKER)
+    # As in joblib, -1 is every core and -2 all but one.
+    wanted = jobs if jobs and jobs > 0 else loky.cpu_count() + 1 + (jobs or -1)
+    workers = min(wanted, expected // _BATCHES_PER_WORKER)
     if workers <= 1:
         yield from ((task, work(task)) for task in tasks)
         return

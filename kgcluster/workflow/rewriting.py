@@ -33,7 +33,7 @@ def add_lexicons(workspace: Workspace, paths: Iterable[Path]) -> None:
     """A file takes the place of an earlier one of its name. Stored documents are read again."""
     store = workspace.store
     by_name = {file.name: file for file in workspace.lexicon_files}
-    wanted = tuple((by_name | {path.name: _read(workspace, path) for path in paths}).values())
+    wanted = tuple((by_name | {path.name: _read(path) for path in paths}).values())
     if wanted == workspace.lexicon_files:
         return
     lexicons = open_lexicons(workspace.language.code, wanted)
@@ -53,8 +53,7 @@ def add_lexicons(workspace: Workspace, paths: Iterable[Path]) -> None:
     workspace.lexicon_files, workspace.lexicons = wanted, lexicons
 
 
-def _read(workspace: Workspace, path: Path) -> LexiconFile:
-    workspace.inputs.add(path.resolve())
+def _read(path: Path) -> LexiconFile:
     try:
         return LexiconFile(path.name, path.read_bytes())
     except OSError as error:

@@ -73,7 +73,7 @@ def features_of(
 def chosen_documents(store: Store, ids: Iterable[str] | None, where: QueryLike | None) -> list[str]:
     """`ids`, or what a query selects, or what both share; with neither, the usual ones."""
     if where is None:
-        return _usual_documents(store) if ids is None else [str(identifier) for identifier in ids]
+        return usual_documents(store) if ids is None else [str(identifier) for identifier in ids]
     selected = _selected_by(store, where)
     candidates = documents.identifiers_in_order(store) if ids is None else map(str, ids)
     if chosen := [identifier for identifier in candidates if identifier in selected]:
@@ -84,7 +84,7 @@ def chosen_documents(store: Store, ids: Iterable[str] | None, where: QueryLike |
     )
 
 
-def _usual_documents(store: Store) -> list[str]:
+def usual_documents(store: Store) -> list[str]:
     """Those of the current run, then those added since."""
     everything = documents.identifiers_in_order(store)
     if (current := current_number(store)) is None:

@@ -1,12 +1,13 @@
 """An open store, with the language, lexicons and encoders that its texts are read with."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
+from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Self
 
 from kgcluster.errors import InputError
 from kgcluster.extract.languages import Language, language_of
@@ -39,7 +40,7 @@ class Workspace:
 
     def __init__(self, store: Store, *, jobs: int | None = None, executor: Executor | None = None) -> None:
         self.store = store
-        self.jobs = None if jobs == -1 else jobs
+        self.jobs = jobs
         self.executor = executor
         self.encoder = store.manifest.encoder
         self.placers: dict[int, Placer] = {}
@@ -58,7 +59,7 @@ class Workspace:
         jobs: int | None = None,
         executor: Executor | None = None,
     ) -> Self:
-        if jobs is not None and jobs != -1 and jobs < 1:
+        if jobs == 0:
             raise InputError(f"jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
         if language and (Path(language) / "config.cfg").is_file():
             language = str(Path(language).resolve())
@@ -150,16 +151,22 @@ class Workspace:
         """The dense views for an encoder as the manifest or a run records it."""
         from kgcluster.extract.vectors import open_encoders
 
-        if choice == PRECOMPUTED:
-            return open_encoders(_Precomputed(), self.language.code)
-        if not choice.startswith(_OBJECT):
-            return open_encoders(choice, self.language.code)
-        if choice not in self._encoder_objects:
-            raise InputError(
-                f"These clusters were made with your own encoder ({choice.removeprefix(_OBJECT)}). "
-                "Pass it again, as Corpus(path, encoder=...), or cluster again with --encoder default."
-            )
-        return self._encoder_objects[choice]
+        if choice in self._encoder_objects:
+            return self._encoder_objects[choice]
+        return open_encoders(self._absent(choice) or choice, self.language.code)
+
+    def require_vectors(self, choice: str, digests: Iterable[str]) -> None:
+        """Raise now, before anything is stored, if some texts can get no vector."""
+        if (absent := self._absent(choice)) and (missing := self.vectors.missing(absent.name, digests)):
+            absent.encode(missing)
+
+    def _absent(self, choice: str) -> "_AbsentEncoder | None":
+        supplied = choice == PRECOMPUTED or choice.startswith(_OBJECT)
+        return (
+            _AbsentEncoder(choice.removeprefix(_OBJECT))
+            if supplied and choice not in self._encoder_objects
+            else None
+        )
 
     def resource_versions(self, encoder: str) -> dict[str, str]:
         from kgcluster.resources import FRAMENET, VERBNET
@@ -177,13 +184,19 @@ class Workspace:
         return sorted(name for name in (*self.language.lacking, *vectors) if name not in supplied)
 
 
-class _Precomputed:
-    name = PRECOMPUTED
+@dataclass(frozen=True)
+class _AbsentEncoder:
+    """Stands for vectors that the user supplied. Those in the cache serve, and no more can be made."""
 
-    def encode(self, texts: list[str]) -> list[float]:
-        raise InputError(
-            f"The encoder is {PRECOMPUTED!r}, and {len(texts)} texts have no vector. Pass their embeddings=."
+    name: str
+
+    def encode(self, texts: list[str]) -> NoReturn:
+        remedy = (
+            "Pass their embeddings="
+            if self.name == PRECOMPUTED
+            else "Pass your encoder again, as Corpus(path, encoder=...), or cluster again with --encoder default"
         )
+        raise InputError(f"The encoder is {self.name!r}, and {len(texts)} texts have no vector. {remedy}.")
 
 
 def _check_settings(path: Path, language: str | None, base_iri: str | None) -> None:

@@ -79,6 +79,9 @@ def test_text_sends_no_control_code_to_the_terminal(cli, store_copy):
         (("cluster", "news.csv", "--must-link", "a"), "two ids"),
         (("cluster", "news.csv", "--out", "c.xls"), ".csv"),
         (("cluster", "news.csv", "-k", 41), "40 distinct"),
+        (("cluster", "news.csv", "--must-link", "oil-0,zz"), "'zz'"),
+        (("cluster", "news.csv", "--method", "three-layer", "--ignore", "oil"), "cannot be steered"),
+        (("cluster", "news.kg", "--lines"), "are for files"),
         (("query",), "--list"),
     ],
 )

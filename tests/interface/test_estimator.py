@@ -79,6 +79,9 @@ def test_steering_goes_by_position(frame):
     ("data", "options", "message"),
     [
         ("Oil rose.", {}, "one string"),
+        ({"a": "Oil rose."}, {}, "mapping"),
+        ([["oil", "rose"]], {}, "type list"),
+        (np.ones((3, 1)), {}, "type float"),
         (np.full((2, 2), "oil"), {}, "one column"),
         (NEW, {"embeddings": [[1]]}, "2 documents"),
     ],

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from kgcluster import Corpus
@@ -106,3 +107,17 @@ def test_a_bound_value_is_never_read_as_sparql(corpus):
 def test_a_mistake_names_its_remedy(corpus, query, bindings, message):
     with pytest.raises(QueryError, match=message):
         corpus.query(query, bindings)
+
+
+def test_values_from_numpy_and_from_results_bind(corpus):
+    query = "SELECT ?d ?n { ?d kgc:sequence ?n }"
+    [row] = corpus.query(query, n=np.int64(1))
+    assert corpus.query(query, d=row["d"]) == [row]
+
+
+@pytest.mark.parametrize("column", ["Größe", "年份", "データ", "год", "col_1", "Year"])
+def test_a_column_is_queried_by_its_name_as_typed(column, tmp_path):
+    (tmp_path / "a.csv").write_text(f"text,{column}\nOil rose.,2024-01-02 10:00:00\n", encoding="utf-8")
+    with Corpus(encoder="none") as corpus:
+        corpus.add(tmp_path / "a.csv")
+        assert corpus.query(f"ASK {{ ?d meta:{column} ?when FILTER (YEAR(?when) = 2024) }}")

@@ -80,3 +80,8 @@ def test_a_view_of_the_users_own_decides_what_the_texts_cannot(tmp_path):
 def test_a_feature_query_of_the_wrong_shape_is_refused(store_copy, query):
     with Corpus(store_copy) as corpus, pytest.raises(QueryError, match="weight"):
         corpus.cluster(2, features=query)
+
+
+def test_a_feature_query_that_matches_nothing_is_refused(store_copy):
+    with Corpus(store_copy) as corpus, pytest.raises(QueryError, match="no feature"):
+        corpus.cluster(2, features="SELECT ?d ?t { ?d meta:topci ?t }")

@@ -88,3 +88,38 @@ def test_adding_to_a_read_only_corpus_is_refused(news_store):
 def test_predict_needs_clusters():
     with Corpus() as corpus, pytest.raises(InputError, match="no clusters yet"):
         corpus.predict(["Oil rose."])
+
+
+@pytest.mark.parametrize("undo", [lambda corpus: corpus.use_run(1), lambda corpus: corpus.delete_run(2)])
+def test_added_documents_outlive_an_undo(store_copy, undo):
+    with Corpus(store_copy) as corpus:
+        corpus.merge([0, 1])
+        corpus.add(list(NEW.values()))
+        undo(corpus)
+        assert (corpus.current_run, len(corpus.result().ids)) == (1, 43)
+
+
+def test_an_edit_does_not_hide_documents_that_wait_for_the_next_run(store_copy):
+    with Corpus(store_copy) as corpus:
+        corpus.add(list(NEW.values()), place=False)
+        corpus.merge(0, 1)
+        assert len(corpus.cluster(4).ids) == 43
+
+
+def test_a_foreign_text_is_placed_but_a_foreign_file_is_refused(store_copy):
+    german = [f"Die Regierung hat am Montag {n} neue Gesetze für die Schulen beschlossen." for n in range(9)]
+    with Corpus(store_copy) as corpus:
+        assert len(corpus.predict(german)) == 9
+        assert corpus.add(german[:1]).new == 1
+        with pytest.raises(InputError, match="German"):
+            corpus.add(german)
+
+
+def test_the_report_of_a_run_whose_text_was_emptied_since(store_copy, tmp_path):
+    with Corpus(store_copy) as corpus:
+        corpus.remove("oil-1")
+        corpus.merge(0, 1)
+        corpus.add([{"id": "oil-0", "text": ""}])
+        corpus.remove("oil-2")
+        corpus.result(1).export(tmp_path / "report.html")
+    assert "oil-0" in (tmp_path / "report.html").read_text("utf-8")

@@ -53,9 +53,14 @@ def test_a_second_file_without_ids_keeps_the_first_ones_documents(tmp_path):
     with Corpus(tmp_path / "s.kg", encoder="none") as corpus:
         corpus.add(write(tmp_path / "a.csv", "text\nOil rose.\nOil fell.\n"))
         corpus.add(write(tmp_path / "b.csv", "text\nA goal.\nA save.\n"))
-        with pytest.raises(InputError, match="already belongs"):
-            corpus.add(write(tmp_path / "later" / "a.csv", "text\nA cake.\n"))
-        assert [corpus.text(i) for i in corpus.ids] == ["Oil rose.", "Oil fell.", "A goal.", "A save."]
+        assert corpus.add(write(tmp_path / "later" / "a.csv", "text\nA cake.\n")).ids == ["later/a.csv:1"]
+        assert [corpus.text(i) for i in corpus.ids] == [
+            "Oil rose.",
+            "Oil fell.",
+            "A goal.",
+            "A save.",
+            "A cake.",
+        ]
 
 
 def test_an_id_from_another_file_needs_replace(tmp_path):

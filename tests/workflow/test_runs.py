@@ -1,5 +1,6 @@
 """Stored runs: reading them back, editing them, steering them, and their history."""
 
+import pandas as pd
 import pytest
 
 from kgcluster import Corpus, Steering
@@ -23,6 +24,8 @@ def test_a_run_reads_back_as_it_was_made(corpus):
     made = corpus.cluster(4, seed=7, steering=steering, features="SELECT ?d ?n { ?d kgc:mentions ?n }")
     assert corpus.result().run == made.run
     assert (made.run.seed, made.run.options["k"], made.run.resources["framenet"]) == (7, 4, "1.7")
+    corpus.cluster(2, where="members")
+    assert "kgc:cluster" in corpus.result().run.where
 
 
 def test_clusters_are_numbered_largest_first(corpus):
@@ -84,6 +87,8 @@ def test_runs_can_be_chosen_and_deleted(corpus):
     corpus.delete_run(1)
     assert ([run.number for run in corpus.runs()], corpus.current_run) == ([2, 3], 3)
     assert not corpus.query('ASK { ?s ?p ?o FILTER CONTAINS(STR(?o), "/run/1") }')
+    corpus.delete_run(3)
+    assert corpus.cluster(5).run.number == 4
 
 
 def test_given_constraints_hold(corpus):
@@ -125,9 +130,29 @@ def test_an_ignored_word_stays_ignored_after_an_edit(corpus):
         (lambda corpus: corpus.rename(0, " "), "empty"),
         (lambda corpus: corpus.result(5), "The runs are: 1"),
         (lambda corpus: corpus.cluster(steering=Steering(must_link=[("oil-0", "x")])), "'x'"),
+        (lambda corpus: corpus.cluster(steering=Steering(examples={"A": []})), "no example"),
+        (lambda corpus: corpus.cluster(steering=Steering(seed_words={"A": "oil", "B": "oil"})), "both"),
+        (lambda corpus: corpus.cluster(steering={"ignore": ["oil"]}), "Steering"),
+        (lambda corpus: corpus.cluster(k=4), "n_clusters"),
+        (lambda corpus: corpus.split(0, 2.5), "2.5"),
         (lambda corpus: corpus.cluster(method="kmeans"), "fusion, three-layer, extension"),
     ],
 )
 def test_a_mistake_names_its_cause(corpus, edit, message):
     with pytest.raises(InputError, match=message):
         edit(corpus)
+
+
+def test_an_edit_drops_the_links_that_it_breaks(corpus):
+    steering = Steering(must_link=[("oil-0", "oil-1")], cannot_link=[("oil-0", "cooking-0")])
+    home = cluster_of(corpus.cluster(4, steering=steering))
+    assert corpus.merge(home["oil-0"], home["cooking-0"]).run.steering == Steering(
+        [("oil-0", "oil-1")], [], ignore=[]
+    )
+
+
+def test_missing_classes_are_left_out_of_the_scores(corpus, news):
+    result, topics = corpus.result(), [document["topic"] for document in news]
+    for missing in (None, "", float("nan"), pd.NA):
+        assert result.evaluate([missing if n % 2 else topic for n, topic in enumerate(topics)])["nmi"] == 1
+    assert result.evaluate({document["id"]: document["topic"] for document in news[::-1]})["nmi"] == 1

@@ -18,7 +18,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _LINE_END = re.compile("\r\n?")
 # Integers stop at 18 digits, which is what the store's 64 bits always hold.
 _TYPED = re.compile(
-    r"(?P<int>-?\d{1,18})|(?P<float>-?\d+\.\d+)|(?P<date>\d{4}-\d\d-\d\d)|(?P<time>\d{4}-\d\d-\d\dT[\d:.+-]+)",
+    r"(?P<int>-?\d{1,18})|(?P<float>-?\d+\.\d+)|(?P<date>\d{4}-\d\d-\d\d)|"
+    r"(?P<time>\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)",
     re.ASCII,
 )
 _PARSERS: Mapping[str | None, Any] = {
@@ -64,11 +65,11 @@ def as_value(cell: object, untyped: bool) -> Value | None:
 
 
 def _typed(text: str) -> Value:
-    """A number or a date only if it prints back as typed: 007 and 1.10 are codes."""
+    """An ISO date or time, or a number that prints back as typed: 007 and 1.10 are codes."""
     if match := _TYPED.fullmatch(text):
         with suppress(ValueError):
             value: Value = _PARSERS[match.lastgroup](text)
-            if (value.isoformat() if isinstance(value, date) else str(value)) == text:
+            if isinstance(value, date) or str(value) == text:
                 return value
     return text
 

@@ -43,7 +43,7 @@ def _first_word(cell: re.Match[str]) -> str:
 
 def _has_one_column(grid: list[list[str]], options: ReadOptions) -> bool:
     """Under a header of one name, commas and semicolons are punctuation."""
-    head = list(filled_lines(grid, Summary()))
+    head = [line for line in filled_lines(grid, Summary()) if line.width]
     return bool(head) and len(head[find_header(head, options)].cells) == 1
 
 

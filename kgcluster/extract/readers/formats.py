@@ -88,20 +88,20 @@ def _documents(
                 raise UnreadableError(TOO_LONG + (", or use --lines" if kind in PLAIN else ""))
             yield _whole(file, prose.Prose(prose.MARKUP.get(kind, str)(content)))
     for table in tables:
-        yield from table_documents(table, file.source, options, summary)
+        yield from table_documents(table, DefaultIds(file.name, file.source), options, summary)
 
 
 def _whole(file: InputFile, content: prose.Prose) -> Document:
     values = {name: as_value(cell, untyped=False) for name, cell in content.metadata.items()}
     metadata = {name: value for name, value in values.items() if value is not None}
-    return Document(file.name, clean(content.text), file.source, file.name, metadata)
+    return Document(file.name, clean(content.text), file.source, file.name, metadata, file.name)
 
 
 def _lines(file: InputFile, lines: Iterable[str], summary: Summary) -> Iterator[Document]:
     ids = DefaultIds(file.name, file.source)
     for number, line in enumerate(lines, start=1):
         if text := clean(line.strip()):
-            yield Document(ids.of(number, text), text, file.source, f"{file.name}, line {number}")
+            yield ids.document(f"{file.name}:{number}", text, f"{file.name}, line {number}", {})
         else:
             summary.blank_rows += 1
 

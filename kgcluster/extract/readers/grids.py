@@ -1,7 +1,7 @@
 """A grid of cells, as a CSV file or a sheet has, to rows under its header."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import islice, tee, zip_longest
 from statistics import median_high
 from typing import NamedTuple
 
@@ -32,11 +32,12 @@ class Line(NamedTuple):
 
 
 def filled_lines(grid: Iterable[Sequence[object]], summary: Summary) -> Iterator[Line]:
+    """A row of one empty cell has the width 0. It is how programs write a missing value in a lone column."""
     for number, cells in enumerate(grid, start=1):
         width = len(cells)
         while width and not as_string(cells[width - 1]).strip():
             width -= 1
-        if width:
+        if width or cells == [""]:
             yield Line(number, cells, width)
         else:
             summary.blank_rows += 1
@@ -74,8 +75,9 @@ def grid_rows(
     name: str, grid: Iterable[Sequence[object]], options: ReadOptions, summary: Summary, *, ragged: bool
 ) -> Iterator[Row]:
     """The rows below the header. In a `ragged` grid, such as a sheet, a row's length means nothing."""
-    lines = filled_lines(grid, summary)
-    head = list(islice(lines, HEAD_ROWS))
+    lines, ahead = tee(filled_lines(grid, summary))
+    head = list(islice((line for line in ahead if line.width), HEAD_ROWS))
+    del ahead  # else it would hold on to every row
     if not head:
         return
     start = find_header(head, options)
@@ -89,8 +91,13 @@ def grid_rows(
     if start:
         summary.titles[name] = [_excerpt(line) for line in head[:start]]
     names = distinct_names(header.cells[: max(line.width for line in head[start:])])
-    for line in chain(body, lines):
+    for line in lines:
         place = f"{name}, row {line.number}"
+        if not line.width and (len(names) > 1 or line.number < header.number):
+            summary.blank_rows += 1
+            continue
+        if line.number <= header.number:
+            continue
         if line.cells == header.cells and header.width > 1:
             summary.repeated_headers += 1
             continue

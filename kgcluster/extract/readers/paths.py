@@ -12,6 +12,7 @@ from pathlib import Path
 from kgcluster.errors import InputError
 from kgcluster.extract.readers.cells import encodable
 from kgcluster.extract.readers.summary import Summary
+from kgcluster.files import is_own_output
 
 STDIN = Path("-")
 STORE_MARKER = "kgcluster.json"
@@ -38,6 +39,9 @@ def input_files(inputs: Iterable[Path], summary: Summary) -> list[InputFile]:
         for path in paths:
             if path == STDIN:
                 file = InputFile(path, "stdin", "stdin", found=False)
+            elif path != root and is_own_output(path):
+                summary.own_outputs += 1
+                continue
             else:
                 name = (labels[root] / path.relative_to(root)).as_posix()
                 resolved = Path(os.path.realpath(path))
@@ -68,9 +72,8 @@ def _expand(given: Path, summary: Summary) -> tuple[Path, list[Path]]:
         with suppress(OSError, ValueError):  # no pattern at all, or a malformed one
             matches = sorted(root.glob("/".join(pattern)))
         if not matches:
-            raise InputError(
-                f"No file or folder matches {str(given)[:200]!r}. In Python, give texts as a list."
-            )
+            remedy = "In Python, give texts as a list" if " " in str(given) else "Check the path"
+            raise InputError(f"No file or folder matches {str(given)[:200]!r}. {remedy}.")
     visited: set[Path] = set()
     kept = (match for match in matches if match == root or not _is_passed_over(match, root))
     files = list(dict.fromkeys(file for match in kept for file in _walk(match, visited, summary)))

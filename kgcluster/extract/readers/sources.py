@@ -8,13 +8,13 @@ from pathlib import Path
 from kgcluster.decoding import NotTextError
 from kgcluster.errors import InputError, ResourceError
 from kgcluster.extract.documents import Document
-from kgcluster.extract.readers.formats import PLAIN, extension, file_documents
+from kgcluster.extract.readers.formats import KNOWN, PLAIN, extension, file_documents
 from kgcluster.extract.readers.limits import MAX_DOCUMENT_CHARACTERS, TOO_LONG, UnreadableError
 from kgcluster.extract.readers.options import ReadOptions
 from kgcluster.extract.readers.paths import STDIN, InputFile, input_files
 from kgcluster.extract.readers.python_values import items_of, python_table
 from kgcluster.extract.readers.summary import Summary
-from kgcluster.extract.readers.tables import table_documents
+from kgcluster.extract.readers.tables import DefaultIds, table_documents
 
 
 def read(data: object, options: ReadOptions, summary: Summary) -> Iterator[Document]:
@@ -44,13 +44,24 @@ def _documents(data: object, options: ReadOptions, summary: Summary) -> Iterator
     items = iter([Path(data)] if isinstance(data, str | os.PathLike) else items_of(data, options))
     first = list(islice(items, 1))
     if not (first and isinstance(first[0], os.PathLike)):
-        yield from table_documents(python_table(chain(first, items)), "python", options, summary)
+        if first and _names_a_file(first[0]):
+            raise InputError(
+                f"{first[0]!r} names a file, but strings in a list are texts. To read files, give a list of "
+                "pathlib.Path objects or one pattern such as 'news/*.csv'."
+            )
+        ids = DefaultIds("python", "python")
+        yield from table_documents(python_table(chain(first, items)), ids, options, summary)
         return
     files = input_files(map(Path, chain(first, items)), summary)
     if len(files) == 1 and files[0].path != STDIN:
         summary.lone_text_file = extension(files[0]) in PLAIN and not options.lines
     for file in files:
         yield from _read_or_note(file, options, summary, alone=len(files) == 1)
+
+
+def _names_a_file(item: object) -> bool:
+    # Path.is_file raises when given a long text for a name.
+    return isinstance(item, str) and item.endswith(tuple(KNOWN - {""})) and os.path.isfile(item)  # noqa: PTH113
 
 
 def _read_or_note(file: InputFile, options: ReadOptions, summary: Summary, alone: bool) -> Iterator[Document]:

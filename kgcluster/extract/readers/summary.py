@@ -25,6 +25,7 @@ class Summary:
     blank_rows: int = 0
     repeated_headers: int = 0
     repeated_files: int = 0
+    own_outputs: int = 0
     lone_text_file: bool = False
     """The whole input is one plain text read as one document: the user may have meant `--lines`."""
 
@@ -45,6 +46,7 @@ class Summary:
             "blank row": self.blank_rows,
             "repeated header": self.repeated_headers,
             "repeated file": self.repeated_files,
+            "kgcluster output": self.own_outputs,
         }
         notes += [f"Skipped {_count(number, kind)}." for kind, number in skipped.items() if number]
         if self.short_rows:

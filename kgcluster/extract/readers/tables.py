@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from kgcluster.errors import InputError
-from kgcluster.extract.documents import Document
+from kgcluster.extract.documents import NAMELESS_SOURCES, Document, Value
 from kgcluster.extract.readers.cells import as_string, as_value, clean, encodable
 from kgcluster.extract.readers.columns import Columns, choose_columns
 from kgcluster.extract.readers.limits import UnreadableError
@@ -35,14 +35,15 @@ class Table:
     untyped: bool = False
 
 
-def table_documents(table: Table, source: str, options: ReadOptions, summary: Summary) -> Iterator[Document]:
+def table_documents(
+    table: Table, ids: "DefaultIds", options: ReadOptions, summary: Summary
+) -> Iterator[Document]:
     """One document for every row, whether or not it has a text."""
     rows = iter(table.rows)
     head = list(islice(rows, SAMPLE_ROWS))
     columns = Columns(options.text_columns or ("text",), options.id_column)
     if sample := [_by_name(row.content) for row in head if isinstance(row.content, Mapping)]:
         columns = summary.columns[table.name] = choose_columns(table.name, sample, options)
-    ids = DefaultIds(table.name, source)
     first_text: dict[str, str] = {}
     typed: set[str] = set()
     for number, (place, content) in enumerate(chain(head, rows), start=1):
@@ -65,26 +66,30 @@ def table_documents(table: Table, source: str, options: ReadOptions, summary: Su
                 first_text.setdefault(name, value)
             else:
                 typed.add(name)
-        yield Document(given_id or ids.of(number, text), text, source, place, metadata)
+        if given_id:
+            yield Document(given_id, text, ids.source, place, metadata)
+        else:
+            yield ids.document(f"{table.name}:{number}", text, place, metadata)
     summary.mixed_columns |= {name: value for name, value in first_text.items() if name in typed}
 
 
 class DefaultIds:
     """Ids for rows that have none: the file's name and the row's number, or where there is no file a hash."""
 
-    NAMELESS = ("python", "stdin")
-
     def __init__(self, name: str, source: str) -> None:
-        self._name = None if source in self.NAMELESS else name
+        self.name, self.source = name, source
         self._occurrences: Counter[str] = Counter()
 
-    def of(self, number: int, text: str) -> str:
-        if self._name:
-            return f"{self._name}:{number}"
-        digest = hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+    def document(self, position: str, text: str, place: str, metadata: Mapping[str, Value]) -> Document:
+        if self.source not in NAMELESS_SOURCES:
+            return Document(position, text, self.source, place, metadata, self.name)
+        content = repr((text, sorted(metadata.items()))) if metadata else text
+        digest = hashlib.blake2b(content.encode(), digest_size=8).hexdigest()
         self._occurrences[digest] += 1
         occurrence = self._occurrences[digest]
-        return digest if occurrence == 1 else f"{digest}-{occurrence}"
+        return Document(
+            digest if occurrence == 1 else f"{digest}-{occurrence}", text, self.source, place, metadata
+        )
 
 
 def distinct_names(headers: Iterable[object]) -> list[str]:
