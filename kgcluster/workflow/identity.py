@@ -28,7 +28,7 @@ class Claim:
 
 
 def settle_ids(store: Store, by_file: Mapping[str, Sequence[Claim]], *, overwrite: bool) -> None:
-    """Change the names and ids of each file's claims to agree with the store. Files are given by full path."""
+    """Change each file's names and ids to agree with the store. Files are given by their full paths."""
     used = {claims[0].name for claims in by_file.values()}
     for path, claims in by_file.items():
         stored = documents.named_after(store, claims[0].source)

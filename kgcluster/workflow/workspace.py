@@ -194,7 +194,7 @@ class _AbsentEncoder:
         remedy = (
             "Pass their embeddings="
             if self.name == PRECOMPUTED
-            else "Pass your encoder again, as Corpus(path, encoder=...), or cluster again with --encoder default"
+            else "Pass your encoder again, as Corpus(path, encoder=...), or cluster with --encoder default"
         )
         raise InputError(f"The encoder is {self.name!r}, and {len(texts)} texts have no vector. {remedy}.")
 
