@@ -135,7 +135,7 @@ def test_a_text_file_is_one_document_unless_lines_are_asked_for(write, documents
     ("data", "lines"),
     [
         (b"one\ntwo\n", True),
-        (b"text;n\none;1\ntwo;2\n", False),
+        (b"text;n\none;\ntwo;\n", False),
         (b'{"text": "one"}\n{"text": "two"}\n', False),
         (gzip.compress('["one", "two"]'.encode("utf-16")), False),
     ],
