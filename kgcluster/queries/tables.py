@@ -4,10 +4,12 @@ The first variable is the row: `?document`, or `?word`. An optional `?weight` is
 variables together name the column.
 """
 
+import csv
+import io
 import json
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -19,8 +21,8 @@ from scipy.sparse import csr_array
 
 from kgcluster.cluster.features import SEPARATOR, View
 from kgcluster.errors import QueryError
+from kgcluster.extract.readers.limits import MAX_DOCUMENT_CHARACTERS
 from kgcluster.files import written_whole
-from kgcluster.queries.running import column_names
 
 
 @dataclass(frozen=True)
@@ -35,14 +37,14 @@ class Table:
         names: dict[str, int] = defaultdict(count().__next__)
         rows, columns, weights = array("i"), array("i"), array("f")
         for answer in answers:
-            variables = column_names(answer)
+            solutions = _values(answer)
+            variables = next(solutions)
             weighted = variables.index("weight") if "weight" in variables else None
             parts = [i for i in range(1, len(variables)) if i != weighted]
-            for solution in answer:
-                terms = [term.value if term else "" for term in solution]
-                rows.append(keys[terms[0]])
-                columns.append(names[SEPARATOR.join([terms[i] for i in parts])])
-                weights.append(1 if weighted is None else _weight(terms[weighted]))
+            for values in solutions:
+                rows.append(keys[values[0]])
+                columns.append(names[SEPARATOR.join([values[i] for i in parts])])
+                weights.append(1 if weighted is None else _weight(values[weighted]))
         # float64 adds the same weights to the same float32, whatever order the store returned them in.
         matrix = csr_array((weights, (rows, columns)), shape=(len(keys), len(names)), dtype=np.float64)
         return cls(list(keys), list(names), matrix.astype(np.float32))
@@ -82,6 +84,13 @@ def as_view(counts: csr_array, names: Sequence[str]) -> View:
     kept = csr_array((counts.data, renumbered[counts.indices], counts.indptr), (counts.shape[0], len(used)))
     kept.sort_indices()
     return View(kept, [names[column] for column in used])
+
+
+def _values(answer: ox.QuerySolutions) -> Iterator[list[str]]:
+    """The variables, then each solution. As CSV they come twice as fast, and other threads run meanwhile."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_CHARACTERS))
+    data = io.BytesIO(answer.serialize(format=ox.QueryResultsFormat.CSV) or b"")
+    return csv.reader(io.TextIOWrapper(data, "utf-8", newline=""))
 
 
 def _weight(text: str) -> float:

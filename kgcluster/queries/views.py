@@ -1,8 +1,10 @@
 """The sparse views of some documents, each pulled from the graph by the .rq file of its name."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import pyoxigraph as ox
@@ -15,12 +17,14 @@ from kgcluster.kg.iris import digest
 from kgcluster.kg.store import Store
 from kgcluster.kg.vocabulary import PREFIXES
 from kgcluster.queries.packaged import packaged_queries
-from kgcluster.queries.running import Query, column_names, resolve, run
+from kgcluster.queries.running import Query, column_names, reporting_faults, resolve, run
 from kgcluster.queries.tables import Table, as_view, selection
 
 # Looking one document's rows up costs about as much as scanning, or loading from the cache, this many.
 _SCANNED_PER_LOOKUP, _CACHED_PER_LOOKUP = 10, 300
 _MOST_LOOKUPS = 500
+_COUNTS = ("words", "repeats", "tallies")
+_THREADS = 3
 
 
 class GraphViews(Mapping[str, View]):
@@ -31,6 +35,15 @@ class GraphViews(Mapping[str, View]):
         self._documents = [store.iris.document(identifier).value for identifier in identifiers]
         self._own = own
         self._pulled: dict[str, View] = {}
+        self._ready: dict[Query, Table] = {}
+
+    def prepare(self, names: Iterable[str]) -> None:
+        """Run these packaged views' queries side by side, since each keeps only one core busy."""
+        if not self._are_few(_SCANNED_PER_LOOKUP):
+            paths = (*(f"counts/{name}" for name in _COUNTS), *(f"features/{name}" for name in names))
+            queries = [resolve(path) for path in paths]
+            with ThreadPoolExecutor(_THREADS) as threads:
+                self._ready = dict(zip(queries, threads.map(self._whole_table, queries), strict=True))
 
     def __iter__(self) -> Iterator[str]:
         yield from (n.removeprefix("features/") for n in packaged_queries() if n.startswith("features/"))
@@ -64,7 +77,8 @@ class GraphViews(Mapping[str, View]):
         variables = column_names(answer) if isinstance(answer, ox.QuerySolutions) else []
         if not isinstance(answer, ox.QuerySolutions) or len(set(variables[1:]) - {"weight"}) == 0:
             raise QueryError(f"{name} must SELECT a document, then a feature, and optionally a ?weight.")
-        table = Table.of([answer])
+        with reporting_faults():
+            table = Table.of([answer])
         # The first column may hold documents or their ids.
         identifiers = [self._store.iris.identifier(document) or "" for document in self._documents]
         return as_view(table.rows(self._documents) + table.rows(identifiers), table.names)
@@ -86,24 +100,30 @@ class GraphViews(Mapping[str, View]):
         return any(islice(documents.identifiers(self._store), lookup_cost * len(self._documents), None))
 
     def _table(self, query: Query, keys: Sequence[str]) -> Table:
-        """A table that covers `keys`: looked up one by one if they are few, else the whole, cached."""
-        folder, stem = self._store.beside("cache"), digest(query.text, 8)
-        path = folder and folder / f"{stem}-{self._store.manifest.revision}.npz"
-        cached = path is not None and path.exists()
-        answers: Any
-        if self._are_few(_CACHED_PER_LOOKUP if cached else _SCANNED_PER_LOOKUP):
-            variable = _row_variable(query)
-            answers = (run(self._store, query, {variable: ox.NamedNode(key)}) for key in keys)
-            return Table.of(answers)
-        if path and cached:
+        """A table that covers `keys`: looked up one by one if they are few, else the whole."""
+        if query in self._ready:
+            return self._ready.pop(query)
+        cached = (path := self._cache_file(query)) and path.exists()
+        if not self._are_few(_CACHED_PER_LOOKUP if cached else _SCANNED_PER_LOOKUP):
+            return self._whole_table(query)
+        variable = _row_variable(query)
+        answers: Any = (run(self._store, query, {variable: ox.NamedNode(key)}) for key in keys)
+        return Table.of(answers)
+
+    def _whole_table(self, query: Query) -> Table:
+        if (path := self._cache_file(query)) and path.exists():
             return Table.load(path)
-        answers = [run(self._store, query)]
+        answers: Any = [run(self._store, query)]
         table = Table.of(answers)
         if path:
-            for stale in path.parent.glob(f"{stem}-*.npz"):
+            for stale in path.parent.glob(f"{path.name.partition('-')[0]}-*.npz"):
                 stale.unlink(missing_ok=True)
             table.save(path)
         return table
+
+    def _cache_file(self, query: Query) -> Path | None:
+        folder = self._store.beside("cache")
+        return folder and folder / f"{digest(query.text, 8)}-{self._store.manifest.revision}.npz"
 
 
 @cache
