@@ -18,7 +18,7 @@ TINY = 1e-6
 
 
 def repeatable() -> threadpool_limits:
-    """BLAS rounds differently on different numbers of threads, so it gets one. `in_parallel` uses the rest."""
+    """BLAS rounds differently on different numbers of threads, so it gets one. See `in_parallel`."""
     return threadpool_limits(1, user_api="blas")
 
 

@@ -6,59 +6,73 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from kgcluster.cluster.arrays import TINY, blocks, centroids, softmax, unit
+from kgcluster.cluster.arrays import TINY, blocks, centroids, unit
 from kgcluster.cluster.features import Floats, Ints
 
-# Scores are scaled so that the median row leads its runner-up by this much.
-_USUAL_LEAD = 3.0
-# A misfit is less than this share as close to its cluster's centre as the median row is.
-_MISFIT = 0.4
+Flags = NDArray[np.bool_]
+
 _LISTED = 3
+# A cluster that trails by a score of x has the odds (1 + x / scale) ** -power. A softmax is far too sure.
+_ODDS_SCALE, _ODDS_POWER = 4.0, 1.5
+_MISFIT_DISCOUNT = 0.5
+# A misfit's cosine is under this share of the median one, and this many deviations below it.
+_MISFIT_SHARE, _MISFIT_DEVIATIONS = 0.4, 2.0
 
 
 @dataclass(frozen=True)
-class Certainty:
+class Placement:
+    """For each row: its cluster and up to two next best, the confidence in each, whether it fits nowhere,
+    and the nearest fitted row of its cluster.
+    """
+
+    clusters: Ints
+    confidence: Floats
+    misfit: Flags
+    nearest: Ints
+
+    @classmethod
+    def of(cls, labels: Ints, scores: Floats, misfit: Flags, nearest: Ints) -> Self:
+        clusters = np.empty((len(labels), min(_LISTED, scores.shape[1])), np.int64)
+        for block in blocks(len(labels), 4096):
+            own = labels[block, None] == np.arange(scores.shape[1])
+            clusters[block] = np.argsort(np.where(own, -np.inf, -scores[block]), kind="stable")[:, :_LISTED]
+        listed = np.take_along_axis(scores, clusters, 1)
+        odds = (1 + (listed.max(axis=1, keepdims=True) - listed) / _ODDS_SCALE) ** -_ODDS_POWER
+        odds /= odds.sum(axis=1, keepdims=True)
+        odds[misfit] *= _MISFIT_DISCOUNT
+        return cls(clusters, odds, misfit, nearest)
+
+
+@dataclass(frozen=True)
+class Reach:
     """`centres` are the clusters' unit centroids. A row whose cosine to its own is below `floor` misfits."""
 
-    sharpness: float
     centres: Floats
     floor: float
 
     @classmethod
-    def fit(cls, dense: Floats, scores: Floats, labels: Ints) -> tuple[Self, Floats, NDArray[np.bool_]]:
-        """From held-out `scores`. Also returns each row's cosine to its centre, and whether it misfits."""
-        leads = np.diff(np.sort(scores, axis=1)[:, -2:], axis=1)
-        sharpness = min(_USUAL_LEAD / max(float(np.median(leads)), TINY), 1.0) if leads.size else 1.0
-
+    def fit(cls, dense: Floats, labels: Ints) -> tuple[Self, Floats, Flags]:
+        """Also returns each row's cosine to its centre, and whether it misfits."""
         means, sizes = centroids(dense, labels), np.bincount(labels)[labels]
-        centres = unit(means)
-        typicality = _cosines(dense, centres, labels)
+        cosines = _cosines(dense, unit(means), labels)
         # A newcomer adds nothing to its centre, so a fitted row is judged without its own part of it too.
-        own, whole = (
-            np.sqrt(np.einsum("ij,ij->i", dense, dense)),
-            np.linalg.norm(means, axis=1)[labels] * sizes,
-        )
-        rest = np.sqrt(np.maximum(whole**2 - 2 * whole * own * typicality + own**2, TINY))
-        held_out, judged = (whole * typicality - own) / rest, sizes > 1
-        usual = float(np.median(held_out[judged])) if judged.any() else 0.0
-        floor = _MISFIT * usual if usual > 0 else -2.0
-        return cls(sharpness, centres, floor), typicality, judged & (held_out < floor)
+        own = np.sqrt(np.einsum("ij,ij->i", dense, dense))
+        whole = np.linalg.norm(means, axis=1)[labels] * sizes
+        rest = np.sqrt(np.maximum(whole**2 - 2 * whole * own * cosines + own**2, TINY))
+        held_out, judged = (whole * cosines - own) / rest, sizes > 1
+        floor = _floor(held_out[judged])
+        return cls(unit(means), floor), cosines, judged & (held_out < floor)
 
-    def chances(self, scores: Floats) -> Floats:
-        return softmax(scores * np.float32(self.sharpness))
-
-    def misfits(self, dense: Floats, labels: Ints) -> NDArray[np.bool_]:
+    def misfits(self, dense: Floats, labels: Ints) -> Flags:
         return _cosines(dense, self.centres, labels) < self.floor
 
 
-def ranked(chances: Floats, labels: Ints) -> tuple[Ints, Floats]:
-    """Each row's own cluster, then its next best, and their chances."""
-    order = -chances
-    order[np.arange(len(labels)), labels] = -np.inf
-    clusters = np.empty((len(labels), min(_LISTED, chances.shape[1])), np.int64)
-    for block in blocks(len(labels), 4096):
-        clusters[block] = np.argsort(order[block], axis=1, kind="stable")[:, :_LISTED]
-    return clusters, np.take_along_axis(chances, clusters, 1)
+def _floor(cosines: Floats) -> float:
+    """Below any cosine if the rows are no nearer their centres than chance, as when there is one cluster."""
+    if not len(cosines) or (usual := float(np.median(cosines))) <= 0:
+        return -2.0
+    deviation = 1.4826 * float(np.median(np.abs(cosines - usual)))
+    return min(_MISFIT_SHARE * usual, usual - _MISFIT_DEVIATIONS * deviation)
 
 
 def _cosines(dense: Floats, centres: Floats, labels: Ints) -> Floats:

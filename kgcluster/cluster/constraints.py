@@ -46,7 +46,7 @@ class Constraints:
         self.links = np.isin(np.arange(size), [*guidance.together, *guidance.apart])
 
     def closest_count(self, count: int) -> int:
-        """`count`, raised to what a greedy colouring of the cannot-links needs, or cut to what is possible."""
+        """`count`, raised to what a greedy colouring of the cannot-links needs, or cut to the possible."""
         if len(self._apart):
             import networkx as nx
 

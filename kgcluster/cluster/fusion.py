@@ -38,4 +38,4 @@ class Fusion:
             if self.guidance.seeds:
                 labels = seeded(pooled, labels, self.guidance, features.views["terms"])
             labels = largest_first(refine(geometry, graph, labels, constraints), features.copies)
-            return Model.of(geometry, graph, Tree(labels, points, features.copies))
+            return Model.of(geometry, Tree(labels, points, features.copies))

@@ -41,7 +41,7 @@ def choose_count(geometry: Geometry) -> int:
         )
 
     counts = np.geomspace(2, np.clip(size // 3, 2, _MOST_CLUSTERS), _TRIED).round().astype(int)
-    return max(np.unique(counts).tolist(), key=merit)
+    return max(map(int, np.unique(counts)), key=merit)
 
 
 def _silhouette(directions: Floats, labels: Ints) -> float:

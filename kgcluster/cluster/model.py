@@ -6,12 +6,10 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from kgcluster.cluster import archive
 from kgcluster.cluster.arrays import blocks, largest_first, membership, repeatable
-from kgcluster.cluster.certainty import Certainty, ranked
+from kgcluster.cluster.certainty import Placement, Reach
 from kgcluster.cluster.features import Features, Floats, Ints
 from kgcluster.cluster.geometry import Geometry
 from kgcluster.cluster.scorer import Scorer, Trainer
@@ -22,24 +20,12 @@ __all__ = ["Model", "Placement", "Share", "Tree"]
 
 
 @dataclass(frozen=True)
-class Placement:
-    """For each row: its cluster and up to two next best; the confidence in each; whether it fits nowhere;
-    and the fitted row of its cluster that is nearest.
-    """
-
-    clusters: Ints
-    confidence: Floats
-    misfit: NDArray[np.bool_]
-    nearest: Ints
-
-
-@dataclass(frozen=True)
 class Model:
     """`axes` take a dense row to the space of `points`. `typicality` and `placement` are the fitted rows'."""
 
     space: Space
     scorer: Scorer
-    certainty: Certainty
+    reach: Reach
     tree: Tree
     axes: Floats
     typicality: Floats
@@ -58,17 +44,17 @@ class Model:
         labels = largest_first(labels, features.copies)
         with repeatable():
             geometry = Geometry(features, ignored)
-            graph, points = geometry.suited_to(int(labels.max()) + 1)
-            return cls.of(geometry, graph, Tree(labels, points, features.copies, linkage))
+            _, points = geometry.suited_to(int(labels.max()) + 1)
+            return cls.of(geometry, Tree(labels, points, features.copies, linkage))
 
     @classmethod
-    def of(cls, geometry: Geometry, graph: csr_array, tree: Tree) -> Self:
-        labels, dense = tree.labels, geometry.rows.dense
+    def of(cls, geometry: Geometry, tree: Tree) -> Self:
+        labels = tree.labels
         scorer, scores = Trainer(geometry).fit(membership(labels).toarray())
-        certainty, typicality, misfit = Certainty.fit(dense, scores, labels)
-        placement = Placement(*ranked(certainty.chances(scores), labels), misfit, np.arange(len(labels)))
+        reach, typicality, misfit = Reach.fit(geometry.rows.dense, labels)
+        placement = Placement.of(labels, scores, misfit, np.arange(len(labels)))
         axes = geometry.axes[:, : tree.points.shape[1]]
-        return cls(geometry.space, scorer, certainty, tree, axes, typicality, placement)
+        return cls(geometry.space, scorer, reach, tree, axes, typicality, placement)
 
     @property
     def labels(self) -> Ints:
@@ -92,11 +78,8 @@ class Model:
             rows = self.space.embed(features)
             scores = self.scorer.scores(rows)
             labels = scores.argmax(axis=1)
-            return Placement(
-                *ranked(self.certainty.chances(scores), labels),
-                self.certainty.misfits(rows.dense, labels),
-                self._nearest(rows.dense @ self.axes, labels),
-            )
+            misfit = self.reach.misfits(rows.dense, labels)
+            return Placement.of(labels, scores, misfit, self._nearest(rows.dense @ self.axes, labels))
 
     def _nearest(self, points: Floats, labels: Ints) -> Ints:
         nearest = np.zeros(len(labels), np.int64)
@@ -124,7 +107,7 @@ class Model:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        parts = (cls, Space, SparseChannel, DenseChannel, Leak, Scorer, Certainty, Tree, Placement)
+        parts = (cls, Space, SparseChannel, DenseChannel, Leak, Scorer, Reach, Tree, Placement)
         model: Self = archive.read(folder, parts)
         return model
 

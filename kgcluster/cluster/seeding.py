@@ -1,7 +1,5 @@
 """Starting clusters from the user's examples and seed words."""
 
-from itertools import zip_longest
-
 import numpy as np
 
 from kgcluster.cluster.arrays import centroids, unit
@@ -33,8 +31,9 @@ def _witnesses(guidance: Guidance, terms: View) -> Floats:
     """Shape (rows, seeds): how far each row stands for each seed. Examples and words count the same."""
     weights = tf_idf(terms.counts)
     witnesses = np.zeros((weights.shape[0], guidance.seeds), np.float32)
-    for seed, (rows, words) in enumerate(zip_longest(guidance.examples, guidance.seed_words, fillvalue=())):
+    for seed, words in enumerate(guidance.seed_words):
         uses = weights[:, np.flatnonzero(np.isin(terms.names, words))].sum(axis=1) ** 2
         witnesses[:, seed] = uses / (uses.sum() or 1)
+    for seed, rows in enumerate(guidance.examples):
         witnesses[list(rows), seed] += 1 / max(len(rows), 1)
     return witnesses

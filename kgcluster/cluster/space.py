@@ -111,7 +111,7 @@ class Leak:
 
     @classmethod
     def fit(cls, words: list[str], terms: View, topics: Floats, dense: Floats) -> Self:
-        """A ridge regression. The other words' `topics` take part, so a subject is not lost with its word."""
+        """A ridge regression. The other words' `topics` take part, so that a subject outlives its word."""
         causes = np.hstack([_uses(words, terms), _TOPIC_PULL * unit(topics)])
         causes -= causes.mean(axis=0)
         ridge = _RIDGE * np.eye(causes.shape[1], dtype=np.float32)

@@ -1,0 +1,105 @@
+"""Fusion finds planted topics, and weighs its views by their merit."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_limits
+
+from kgcluster.cluster import neighbours
+from kgcluster.cluster.fusion import Fusion
+from kgcluster.cluster.geometry import Geometry
+from kgcluster.cluster.metrics import scores
+from kgcluster.cluster.scorer import Trainer
+
+
+def agreement(topics, model):
+    return scores(topics, model.labels)["ari"]
+
+
+@pytest.mark.parametrize("vectors", [True, False])
+@pytest.mark.parametrize("sizes", [[6] * 3, [30] * 2, [200, 60, 20, 10], [15] * 30], ids=str)
+def test_topics_are_found_with_or_without_their_number(planted, sizes, vectors):
+    features, topics = planted(sizes, vectors=vectors)
+    for k in len(sizes), None:
+        assert agreement(topics, Fusion().fit(features, k, seed=0)) > 0.9
+
+
+@pytest.mark.parametrize("sizes", [[1, 2], [2, 2], [3, 2, 2], [10, 10, 1], [30, 30, 2]], ids=str)
+def test_tiny_topics_keep_their_clusters(planted, sizes):
+    features, topics = planted(sizes, noise=0.2)
+    assert agreement(topics, Fusion().fit(features, len(sizes), seed=0)) == 1
+
+
+def test_neither_the_seed_nor_the_threads_matter(planted):
+    features, _ = planted([150] * 6, noise=3)
+    with threadpool_limits(2):
+        first = Fusion().fit(features, None, seed=0)
+    second = Fusion().fit(features, None, seed=1)
+    assert (first.labels == second.labels).all()
+    assert (first.placement.confidence == second.placement.confidence).all()
+
+
+@pytest.mark.parametrize("useless", ["encoder", "static"])
+def test_vectors_of_noise_lose_their_weight(planted, useless):
+    features, topics = planted([60] * 4)
+    noise = np.random.default_rng(1).normal(size=(240, 24)).astype(np.float32)
+    model = Fusion().fit(replace(features, vectors={**features.vectors, useless: noise}), 4, seed=0)
+    assert model.weights[useless] < 0.05 and agreement(topics, model) == 1
+
+
+def test_the_lexicon_counts_only_where_the_corpus_bears_it_out(planted, view):
+    features, topics = planted([60] * 4, vectors=False)
+    fitting = np.eye(4)[topics]
+
+    def weight(concepts):
+        views = {**features.views, "concepts": view(concepts, "c")}
+        return Fusion().fit(replace(features, views=views), 4, seed=0).weights.get("concepts", 0)
+
+    assert weight(fitting) > 0.3
+    assert weight(np.random.default_rng(1).permutation(fitting)) == 0
+
+
+def test_an_own_view_has_half_the_weight(planted, view):
+    features, _ = planted([120], noise=3)
+    kinds = np.arange(120) % 3
+    features = replace(
+        features, views={**features.views, "own": view(np.eye(3)[kinds], "o")}, own_views=("own",)
+    )
+    assert agreement(kinds, Fusion().fit(features, 3, seed=0)) == 1
+
+
+def test_newcomers_are_placed_and_strangers_flagged(planted):
+    features, topics = planted([80] * 6)
+    known, stranger = topics < 5, topics == 5
+    fitted = known & (np.arange(len(topics)) % 5 > 0)
+    model = Fusion().fit(features.subset(np.flatnonzero(fitted)), 5, seed=0)
+    placement = model.place(features)
+    assert scores(topics[known], placement.clusters[known, 0])["ari"] == 1
+    assert not placement.misfit[known].any() and placement.misfit[stranger].mean() > 0.8
+    assert placement.confidence[placement.misfit].max() <= 0.5 < placement.confidence[known, 0].min()
+
+
+def test_the_surer_half_errs_less(planted):
+    features, topics = planted([200] * 4, noise=4)
+    model = Fusion().fit(features, 4, seed=0)
+    majority = np.array([np.bincount(topics[model.labels == cluster]).argmax() for cluster in range(4)])
+    wrong, confidence = majority[model.labels] != topics, model.placement.confidence[:, 0]
+    assert wrong[confidence > np.median(confidence)].mean() < wrong.mean() / 2
+
+
+def test_a_row_does_not_vouch_for_its_own_cluster(planted):
+    geometry = Geometry(planted([200], noise=3)[0])
+    labels = np.arange(200) % 10
+    scorer, held_out = Trainer(geometry).fit(np.eye(10, dtype=np.float32)[labels])
+    assert (held_out.argmax(axis=1) == labels).mean() < 0.2
+    assert (scorer.scores(geometry.rows).argmax(axis=1) == labels).mean() > 0.3
+
+
+def test_the_index_finds_nearly_the_exact_neighbours(planted, monkeypatch):
+    rows = Geometry(planted([107] * 3, noise=1)[0]).rows
+    exact = neighbours.nearest(rows, 10)
+    monkeypatch.setattr(neighbours, "_MOST_EXACT", 100)
+    approximate = neighbours.nearest(rows, 10)
+    assert (approximate[:, :, None] == exact[:, None]).any(axis=2).mean() > 0.9
+    assert (approximate == neighbours.nearest(rows, 10)).all()
