@@ -1,6 +1,6 @@
 """The sparse views of some documents, each pulled from the graph by the .rq file of its name."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
 from itertools import islice
@@ -23,8 +23,7 @@ from kgcluster.queries.tables import Table, as_view, selection
 # Looking one document's rows up costs about as much as scanning, or loading from the cache, this many.
 _SCANNED_PER_LOOKUP, _CACHED_PER_LOOKUP = 10, 300
 _MOST_LOOKUPS = 500
-_COUNTS = ("words", "repeats", "tallies")
-_THREADS = 3
+_ALWAYS_NEEDED = ("counts/words", "counts/repeats", "counts/tallies", "features/terms")
 
 
 class GraphViews(Mapping[str, View]):
@@ -36,14 +35,6 @@ class GraphViews(Mapping[str, View]):
         self._own = own
         self._pulled: dict[str, View] = {}
         self._ready: dict[Query, Table] = {}
-
-    def prepare(self, names: Iterable[str]) -> None:
-        """Run these packaged views' queries side by side, since each keeps only one core busy."""
-        if not self._are_few(_SCANNED_PER_LOOKUP):
-            paths = (*(f"counts/{name}" for name in _COUNTS), *(f"features/{name}" for name in names))
-            queries = [resolve(path) for path in paths]
-            with ThreadPoolExecutor(_THREADS) as threads:
-                self._ready = dict(zip(queries, threads.map(self._whole_table, queries), strict=True))
 
     def __iter__(self) -> Iterator[str]:
         yield from (n.removeprefix("features/") for n in packaged_queries() if n.startswith("features/"))
@@ -86,6 +77,11 @@ class GraphViews(Mapping[str, View]):
     @cached_property
     def words(self) -> View:
         """How often each document uses each word node."""
+        if not self._are_few(_SCANNED_PER_LOOKUP):
+            # A query keeps only one core busy.
+            queries = [resolve(name) for name in _ALWAYS_NEEDED]
+            with ThreadPoolExecutor(len(queries)) as threads:
+                self._ready = dict(zip(queries, threads.map(self._whole_table, queries), strict=True))
         once = self._table(resolve("counts/words"), self._documents)
         repeats = self._table(resolve("counts/repeats"), self._documents)
         tallied = as_view(repeats.rows(self._documents), repeats.names)

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from kgcluster.cluster.features import Features, Ints
-from kgcluster.cluster.guidance import Contradiction
 from kgcluster.cluster.method import Method
 from kgcluster.cluster.model import Model
 from kgcluster.console import log
@@ -81,7 +80,7 @@ def selection_for(workspace: Workspace, ids: Iterable[str], method: Method) -> S
 def prepared_features(workspace: Workspace, ids: Iterable[str], method: Method) -> Features:
     selection = selection_for(workspace, ids, method)
     _extend_graph(workspace, method)
-    return features_of(workspace, selection.speakers, selection.copies, encoder_for(workspace, method), {})
+    return features_of(workspace, selection, encoder_for(workspace, method), {})
 
 
 def encoder_for(workspace: Workspace, method: Method) -> str:
@@ -197,16 +196,9 @@ def _fit_steered(
     features: Features,
     n_clusters: int | None,
 ) -> tuple[Model, dict[int, str]]:
-    from kgcluster.workflow.steering import guidance_for, seeded_clusters
+    from kgcluster.workflow.steering import guidance_for, naming_documents, seeded_clusters
 
     guidance = guidance_for(workspace, run.steering, selection, features)
-    try:
+    with naming_documents(run.steering, selection):
         model = dataclasses.replace(method, guidance=guidance).fit(features, n_clusters, run.seed)
-    except Contradiction as error:
-        involved = set(error.rows)
-        named = run.steering.ids()
-        ids = [
-            i for i, row in zip(selection.ids, selection.rows, strict=True) if row in involved and i in named
-        ]
-        raise InputError(f"The documents {', '.join(map(repr, ids))} {error.reason}") from error
     return model, seeded_clusters(run.steering, guidance, features, model.labels)

@@ -26,7 +26,7 @@ class Layers:
             raise InputError("There is nothing to compare. Give at least one document that has text.")
         self.ids = list(self._row_of)
         self._rows = np.array(list(self._row_of.values()))
-        self._features = features_of(workspace, selection.speakers, selection.copies, "none", {})
+        self._features = features_of(workspace, selection, "none", {})
 
     def matrix(self, layer: str) -> Floats:
         """The "lexical", "syntactic" or "semantic" similarity of every pair, from 0 to 1."""

@@ -112,7 +112,7 @@ def placer_of(workspace: Workspace, number: int) -> Placer:
 
 
 def run_features(workspace: Workspace, run: Run, selection: Selection) -> Features:
-    return features_of(workspace, selection.speakers, selection.copies, run.encoder, run.own_views)
+    return features_of(workspace, selection, run.encoder, run.own_views)
 
 
 def placed_rows(workspace: Workspace, run: Run) -> tuple[Selection, Features, Ints]:

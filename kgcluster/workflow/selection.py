@@ -52,11 +52,10 @@ class Selection:
 
 
 def features_of(
-    workspace: Workspace, speakers: Sequence[str], copies: Ints, encoder: str, own_views: Mapping[str, str]
+    workspace: Workspace, selection: Selection, encoder: str, own_views: Mapping[str, str]
 ) -> Features:
-    """A row for each of the documents `speakers`. `own_views` are the user's queries, by name."""
-    store = workspace.store
-    digests = [documents.digest_of(store, identifier) for identifier in speakers]
+    """`own_views` are the user's queries, by name."""
+    store, speakers, digests = workspace.store, selection.speakers, selection.digests
     speaker_of = dict(zip(digests, speakers, strict=True))
     vectors = {}
     for view, model in workspace.encoders(encoder).items() if speakers else ():
@@ -67,7 +66,7 @@ def features_of(
             encode(workspace, entries, model)
         vectors[view] = workspace.vectors.get(model.name, digests)
     own: dict[str, Query] = {name: resolve(text) for name, text in own_views.items()}
-    return Features(GraphViews(store, speakers, own), vectors, copies, tuple(own))
+    return Features(GraphViews(store, speakers, own), vectors, selection.copies, tuple(own))
 
 
 def chosen_documents(store: Store, ids: Iterable[str] | None, where: QueryLike | None) -> list[str]:

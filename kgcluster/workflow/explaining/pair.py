@@ -19,7 +19,7 @@ from kgcluster.workflow.explaining.paths import lexicon_paths
 from kgcluster.workflow.explaining.reasons import DENSE, Wording, excerpt, layer_of, with_tail
 from kgcluster.workflow.explaining.records import Layer, PairExplanation, Reason, Side
 from kgcluster.workflow.placer import placer_of
-from kgcluster.workflow.selection import features_of
+from kgcluster.workflow.selection import Selection, features_of
 from kgcluster.workflow.workspace import Workspace
 
 _LISTED, _LISTED_IN_VECTOR = 6, 3
@@ -38,7 +38,9 @@ def explain_pair(workspace: Workspace, run: Run, first: str, second: str) -> Pai
         return replace(bare, notes=tuple(f"{i} has no text, so there is nothing to compare." for i in empty))
 
     model = placer_of(workspace, run.number).model
-    features = features_of(workspace, ids, np.ones(2, np.int64), run.encoder, run.own_views)
+    # A row each, even if the texts are the same.
+    pair = Selection(list(ids), np.arange(2), [documents.digest_of(store, i) for i in ids], list(ids))
+    features = features_of(workspace, pair, run.encoder, run.own_views)
     shares = model.compare(features)
     ours, theirs = _term_weights(model, features)
     vector = {"lexical": {term: ours[term] * theirs[term] for term in ours.keys() & theirs.keys()}}
