@@ -10,9 +10,9 @@ from kgcluster.cluster.geometry import Geometry
 from kgcluster.cluster.granularity import choose_count
 from kgcluster.cluster.guidance import Guidance
 from kgcluster.cluster.model import Model
-from kgcluster.cluster.partition import partition
 from kgcluster.cluster.refinement import refine
 from kgcluster.cluster.seeding import seeded
+from kgcluster.cluster.start import first_partition
 from kgcluster.cluster.tree import Tree, check_count
 
 
@@ -34,7 +34,7 @@ class Fusion:
             constraints.check(count)
             graph, points = geometry.suited_to(count)
             pooled = constraints.pooled(points)
-            labels = partition(pooled, count)
+            labels = first_partition(pooled, geometry.reduced, graph, count)
             if self.guidance.seeds:
                 labels = seeded(pooled, labels, self.guidance, features.views["terms"])
             labels = largest_first(refine(geometry, graph, labels, constraints), features.copies)

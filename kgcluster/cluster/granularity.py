@@ -1,18 +1,18 @@
 """How many clusters the data suggest."""
 
-import numpy as np
-from scipy.sparse import csr_array
+import math
+from functools import cache
 
-from kgcluster.cluster.arrays import TINY, centroids, membership, spread, unit
-from kgcluster.cluster.features import Floats, Ints
+import numpy as np
+
+from kgcluster.cluster.arrays import centroids, unit
 from kgcluster.cluster.geometry import Geometry
+from kgcluster.cluster.merit import modularity, silhouette
 from kgcluster.cluster.neighbours import neighbour_graph, smoothed
 from kgcluster.cluster.partition import after_merges, fragments, kmeans, ward
 
 _MOST_CLUSTERS = 300
-_TRIED = 36
 _SURVEY_WIDTH = 128
-_JUDGED_ROWS = 5_000
 _MODULARITY, _COST = 1 / 6, 0.02
 
 
@@ -20,7 +20,7 @@ def choose_count(geometry: Geometry) -> int:
     """The best cut of a Ward tree over the smoothed points.
 
     The silhouette of the rows finds fine classes but overshoots on broad ones. The modularity of
-    the neighbour graph errs the other way. Their blend pays a price for each doubling of the count.
+    the neighbour graph errs the other way. Their blend pays for each doubling of the count.
     """
     size = len(geometry.reduced)
     if size < 4:
@@ -31,32 +31,16 @@ def choose_count(geometry: Geometry) -> int:
     merges = ward(centroids(points, groups), np.bincount(groups))[0]
     directions = unit(geometry.reduced)
 
+    @cache
     def merit(count: int) -> float:
         labels = after_merges(merges, count)[groups]
         labels = kmeans(points, centroids(points, labels), rounds=2)
-        return (
-            _silhouette(directions, labels)
-            + _MODULARITY * _modularity(graph, labels)
-            - _COST * float(np.log(count))
-        )
+        fit = silhouette(directions, labels) + _MODULARITY * modularity(graph, labels)
+        return fit - _COST * math.log(count)
 
-    counts = np.geomspace(2, np.clip(size // 3, 2, _MOST_CLUSTERS), _TRIED).round().astype(int)
-    return max(map(int, np.unique(counts)), key=merit)
+    def best_between(fewest: int, most: int, tried: int) -> int:
+        return max(sorted({round(count) for count in np.geomspace(fewest, most, tried)}), key=merit)
 
-
-def _silhouette(directions: Floats, labels: Ints) -> float:
-    """By cosine, for which a row's mean distance to a cluster follows from the cluster's centroid."""
-    judged = spread(len(labels), _JUDGED_ROWS)
-    own, sizes = labels[judged], np.bincount(labels)[labels[judged]]
-    similarities = directions[judged] @ centroids(directions, labels).T
-    everyone = np.arange(len(own))
-    inside = 1 - (similarities[everyone, own] * sizes - 1) / np.maximum(sizes - 1, 1)
-    similarities[everyone, own] = -np.inf
-    outside = 1 - similarities.max(axis=1)
-    return float(np.mean((sizes > 1) * (outside - inside) / np.maximum(np.maximum(inside, outside), TINY)))
-
-
-def _modularity(graph: csr_array, labels: Ints) -> float:
-    members = membership(labels)
-    links = (members.T @ (graph @ members)).toarray() / len(labels)
-    return float(links.trace() - links.sum(axis=0) @ links.sum(axis=1))
+    most = min(size // 2, _MOST_CLUSTERS)
+    rough = best_between(2, most, tried=24)
+    return best_between(max(2, rough * 4 // 5), min(most, rough * 5 // 4), tried=9)

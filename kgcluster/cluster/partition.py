@@ -7,9 +7,6 @@ import numpy as np
 from kgcluster.cluster.arrays import centroids
 from kgcluster.cluster.features import Floats, Ints
 
-# How many more clusters, as a share of the count, each round of splitting makes.
-_BREATHS = (0.3, 0.15)
-
 
 def kmeans(points: Floats, centres: Floats, rounds: int = 20) -> Ints:
     """Lloyd's algorithm from the given centres. No cluster is left empty."""
@@ -34,30 +31,35 @@ def best_of(scores: Floats, chosen: Ints | None = None) -> Ints:
     return labels
 
 
-def ward(centres: Floats, sizes: Ints) -> tuple[Ints, Floats]:
+def ward(centres: Floats, sizes: Ints, evenness: float = 1) -> tuple[Ints, Floats]:
     """Ward's agglomeration of groups that already have sizes, which SciPy's does not take.
 
+    His rule favours clusters of one size. An `evenness` under 1 weakens that, down to centroid linkage at 0.
     Returns the merges in order, each as (the group kept, the group absorbed), and what each costs.
     """
     count = len(centres)
     mass = sizes.astype(np.float64)
     products = centres.astype(np.float64) @ centres.T
     squares = products.diagonal()
-    costs = np.maximum(squares[:, None] + squares - 2 * products, 0) / (1 / mass[:, None] + 1 / mass)
+    distances = np.maximum(squares[:, None] + squares - 2 * products, 0)
+    costs = distances / (1 / mass[:, None] + 1 / mass) ** evenness
     np.fill_diagonal(costs, np.inf)
-    partner = costs.argmin(axis=1)
+    partner, alive = costs.argmin(axis=1), np.ones(count, bool)
     merges, paid = np.empty((count - 1, 2), np.int64), np.empty(count - 1)
     for step in range(count - 1):
         kept = costs[np.arange(count), partner].argmin()
         gone = partner[kept]
         merges[step], paid[step] = (kept, gone), costs[kept, gone]
-        # The Lance-Williams update.
-        joined = (mass + mass[kept]) * costs[kept] + (mass + mass[gone]) * costs[gone] - mass * paid[step]
         mass[kept] += mass[gone]
-        costs[kept] = costs[:, kept] = joined / (mass + mass[kept])
-        costs[gone] = costs[:, gone] = np.inf
-        partner[gone] = gone
-        stale = np.flatnonzero(((partner == kept) | (partner == gone)) & (partner != np.arange(count)))
+        part, alive[gone] = mass[gone] / mass[kept], False
+        # The Lance-Williams update.
+        joined = (1 - part) * (distances[kept] - part * distances[kept, gone]) + part * distances[gone]
+        distances[kept] = distances[:, kept] = joined
+        costs[kept] = costs[:, kept] = np.where(
+            alive, joined / (1 / mass + 1 / mass[kept]) ** evenness, np.inf
+        )
+        costs[gone] = costs[:, gone] = costs[kept, kept] = np.inf
+        stale = np.flatnonzero(alive & ((partner == kept) | (partner == gone)))
         partner[stale] = costs[stale].argmin(axis=1)
     return merges, paid
 
@@ -116,17 +118,3 @@ def fragments(points: Floats, count: int) -> Ints:
     """`count` small groups, for an agglomeration to start from."""
     groups = divide(points, np.zeros(len(points), np.int64), count)
     return kmeans(points, centroids(points, groups), rounds=3)
-
-
-def partition(points: Floats, count: int) -> Ints:
-    """`count` clusters. Splitting some and merging the closest again frees k-means from poor optima."""
-
-    def merged(groups: Ints) -> Ints:
-        labels = after_merges(ward(centroids(points, groups), np.bincount(groups))[0], count)[groups]
-        return kmeans(points, centroids(points, labels), rounds=10)
-
-    labels = merged(fragments(points, min(len(points), 2 * count + 40)))
-    for breath in _BREATHS:
-        groups = divide(points, labels, min(len(points), count + max(2, int(breath * count))))
-        labels = merged(kmeans(points, centroids(points, groups), rounds=5))
-    return labels

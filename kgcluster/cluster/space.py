@@ -111,7 +111,7 @@ class Leak:
 
     @classmethod
     def fit(cls, words: list[str], terms: View, topics: Floats, dense: Floats) -> Self:
-        """A ridge regression. The other words' `topics` take part, so that a subject outlives its word."""
+        """A ridge regression. The other words' `topics` take part, so a subject outlives its word."""
         causes = np.hstack([_uses(words, terms), _TOPIC_PULL * unit(topics)])
         causes -= causes.mean(axis=0)
         ridge = _RIDGE * np.eye(causes.shape[1], dtype=np.float32)
@@ -130,15 +130,12 @@ def _uses(words: list[str], terms: View) -> Floats:
 
 def _columns(names: list[str], view: View) -> csr_array:
     """The view's counts for the sorted `names`, whichever features it has itself."""
-    places = np.array([bisect_left(names, name) for name in view.names], np.int32)
-    known = np.array(
-        [names[at : at + 1] == [name] for at, name in zip(places, view.names, strict=True)], bool
-    )
+    found = ((bisect_left(names, name), name) for name in view.names)
+    places = np.array([at if names[at : at + 1] == [name] else -1 for at, name in found], np.int32)
     cells = view.counts.tocoo()
-    kept = known[cells.col] & (cells.data > 0)
-    return csr_array(
-        (cells.data[kept], (cells.row[kept], places[cells.col[kept]])), (cells.shape[0], len(names))
-    )
+    kept = (places[cells.col] >= 0) & (cells.data > 0)
+    where = cells.row[kept], places[cells.col[kept]]
+    return csr_array((cells.data[kept], where), (cells.shape[0], len(names)))
 
 
 @dataclass(frozen=True)
