@@ -18,6 +18,7 @@ Figures = dict[str, tuple[float, ...]]
 SEEDS = range(3)
 DRAWS = range(5)
 LEXICON_VIEWS = ("concepts", "frames", "supersenses", "domains")
+VIEWS = ("terms", "names", "characters", *LEXICON_VIEWS)
 
 
 @dataclass
@@ -61,22 +62,12 @@ class Labelled:
         """The scores of the method alone, on the `chosen` documents and `without` some views."""
         chosen = np.arange(len(self.ids)) if chosen is None else chosen
         rows, row_of_document = np.unique(self.rows[chosen], return_inverse=True)
-        views = _Without(self.features.views, without)
+        views = {name: self.features.views[name] for name in VIEWS if name not in without}
         vectors = {name: values for name, values in self.features.vectors.items() if name not in without}
         features = replace(self.features, views=views, vectors=vectors).subset(rows)
         k = None if choose_k else len(set(self.classes[chosen]))
         found = scores(self.classes[chosen], Fusion().fit(features, k, seed=0).labels[row_of_document])
         return 100 * found["accuracy"], 100 * found["nmi"]
-
-
-class _Without(dict):
-    """The views but some. Each is pulled only when it is asked for."""
-
-    def __init__(self, views: object, names: tuple[str, ...]) -> None:
-        super().__init__({name: views for name in views if name not in names})
-
-    def __getitem__(self, name: str) -> object:
-        return super().__getitem__(name)[name]
 
 
 def given_k(data: Labelled) -> Figures:

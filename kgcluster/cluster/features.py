@@ -39,6 +39,11 @@ class Features:
     def __len__(self) -> int:
         return len(self.copies)
 
+    def by_length(self, lengths: tuple[int, int], values: tuple[float, float]) -> float:
+        """The first value if the median row has the first number of terms, the second at the second."""
+        length = np.median(self.views["terms"].counts.sum(axis=1))
+        return float(np.interp(np.log1p(length), np.log1p(lengths), values))
+
     def subset(self, rows: Ints) -> "Features":
         """Those rows, with the same columns."""
         vectors = {name: values[rows] for name, values in self.vectors.items()}

@@ -30,7 +30,7 @@ class Fusion:
         constraints = Constraints(self.guidance, len(features))
         with repeatable():
             geometry = Geometry(features, self.guidance.ignored)
-            count = n_clusters or constraints.closest_count(choose_count(geometry))
+            count = n_clusters or constraints.closest_count(choose_count(features, geometry))
             constraints.check(count)
             graph, points = geometry.suited_to(count)
             pooled = constraints.pooled(points)

@@ -8,7 +8,7 @@ from kgcluster.cluster.features import Floats, Ints
 from kgcluster.cluster.space import Rows
 
 # Past this many rows an index is faster than comparing every pair.
-_MOST_EXACT = 20_000
+_MOST_EXACT = 15_000
 _INDEX_WIDTH = 128
 _ONE_SIDED = 0.25
 _SMOOTHING_STEPS = 3

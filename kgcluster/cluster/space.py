@@ -94,8 +94,8 @@ class DenseChannel:
     def embed(self, vectors: Floats) -> Floats:
         if vectors.shape[1] != len(self.centre):
             raise InputError(
-                f"The clusters were fitted on {self.view} vectors of {len(self.centre)} dimensions, and these "
-                f"have {vectors.shape[1]}. Use the same encoder, or cluster again."
+                f"The clusters were fitted on {self.view} vectors of {len(self.centre)} dimensions, "
+                f"and these have {vectors.shape[1]}. Use the same encoder, or cluster again."
             )
         directions = unit(vectors.astype(np.float32, copy=False))
         directions[directions.any(axis=1)] -= self.centre

@@ -44,8 +44,7 @@ def weigh(features: Features, ignored: Collection[str]) -> Weights:
     earned = {name: weight * min(pilot.trust(name) / plain, 1) for name, weight in lexicon.items()}
     sparse = lexical | {name: weight for name, weight in earned.items() if weight > _NEGLIGIBLE}
 
-    length = np.median(features.views["terms"].counts.sum(axis=1))
-    share = float(np.interp(np.log1p(length), np.log1p(_LENGTHS), _GRAPH_SHARES))
+    share = features.by_length(_LENGTHS, _GRAPH_SHARES)
     packaged = _scaled(_scaled(sparse, share) | _scaled(dense, 1 - share))
     own = _present(features, dict.fromkeys(("vocabulary", *features.own_views), 1.0))
     return Weights(_scaled(packaged | _scaled(own)), topic_share)
