@@ -89,8 +89,16 @@ def bisect(points: Floats) -> tuple[Ints, float]:
     for _ in range(8):
         axis = centred.T @ (centred @ axis)
         axis /= np.linalg.norm(axis) or 1
-    halves = kmeans(centred, np.array([axis, -axis]), rounds=8)
-    return halves, float(np.bincount(halves) @ (centroids(centred, halves) ** 2).sum(axis=1))
+    # Two-means, in which each half's mean is a multiple of one sum, because the points are centred.
+    size, heights, cutoff = len(points), centred @ axis, 0.0
+    for _ in range(6):
+        halves = heights < cutoff
+        if halves.all() or not halves.any():
+            halves = np.arange(size) == heights.argmin()
+        total, count = ~halves @ centred, int(halves.sum())
+        square = float(total @ total)
+        heights, cutoff = centred @ total, square * (1 / (size - count) - 1 / count) / 2
+    return halves.astype(np.int64), square * (1 / count + 1 / (size - count))
 
 
 def divide(points: Floats, labels: Ints, count: int) -> Ints:

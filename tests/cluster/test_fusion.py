@@ -103,3 +103,8 @@ def test_the_index_finds_nearly_the_exact_neighbours(planted, monkeypatch):
     approximate = neighbours.nearest(rows, 10)
     assert (approximate[:, :, None] == exact[:, None]).any(axis=2).mean() > 0.9
     assert (approximate == neighbours.nearest(rows, 10)).all()
+
+
+def test_a_large_topic_is_not_split_at_the_cost_of_small_ones(planted):
+    features, topics = planted([400, 200, *[6] * 10], noise=1)
+    assert agreement(topics, Fusion().fit(features, 12, seed=0)) > 0.95
