@@ -23,7 +23,7 @@ from kgcluster.workflow.workspace import Workspace
 _BATCH_CHARACTERS = 60_000
 # What a document costs besides its length, in characters' worth of time.
 _DOCUMENT_CHARACTERS = 300
-_SMALLEST_LOAD, _LARGEST_LOAD = 8 << 20, 256 << 20  # bytes of N-Quads
+_SMALLEST_LOAD, _LARGEST_LOAD = 8 << 20, 192 << 20  # bytes of N-Quads
 
 
 class Entry(NamedTuple):

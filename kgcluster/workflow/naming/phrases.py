@@ -96,9 +96,9 @@ class Phrasing:
         verbal = len(stems) > 1 and "VERB" in map(self._keywords.pos, stems)
         reach = share * (_NAME_REACH if is_name else _VERB_REACH if verbal else _REACH[len(stems)])
         reach = min(reach, self._keywords.stems[self._strongest(stems)].share)
-        merit: float = ((reach * self._peculiar(stems)) ** 0.7 * stress**0.5 * _BY_LENGTH[len(stems)])
+        merit = (reach * self._peculiar(stems)) ** 0.7 * stress**0.5 * _BY_LENGTH[len(stems)]
         merit *= min(1, share / _SELDOM) ** 0.2
-        return merit if is_name or self._padding.isdisjoint(stems) else merit * _PADDED
+        return float(merit if is_name or self._padding.isdisjoint(stems) else merit * _PADDED)
 
     def _peculiar(self, stems: Stems) -> float:
         """Each word narrows a phrase."""
