@@ -94,5 +94,6 @@ if __name__ == "__main__":
     parser.add_argument("--kills", type=int, default=50)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass on "ignore"
     with tempfile.TemporaryDirectory() as scratch:
         soak(options.source, Path(scratch), options.kills, random.Random(options.seed))

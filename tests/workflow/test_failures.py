@@ -53,7 +53,8 @@ def assert_resumes(cli, news_store, folder, parsed_ids):
 @pytest.mark.parametrize("sent", [signal.SIGKILL, signal.SIGINT])
 def test_a_signal_while_reading_keeps_the_finished_documents(cli, news_csv, news_store, parsed_ids, sent):
     preamble = f"""
-        import itertools, os
+        import itertools, os, signal
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         calls, read = itertools.count(), reading.read_batch
         reading.read_batch = lambda batch: read(batch) if next(calls) < 2 else os.kill(os.getpid(), {sent})
     """
