@@ -64,7 +64,7 @@ def print_samples(samples: dict, opened: Callable) -> None:
     cells = []
     for sample in samples.values():
         with opened(sample["corpus"]) as labelled:
-            cells.append(f"{trials.mean_f_measure(labelled, sample['draws'], sample['classes']):.2f}")
+            cells.append(f"{trials.mean_f_measure(labelled, sample['draws'], sample['classes']):.3f}")
     print_table("samples", ["", *samples], [["F-measure", *cells]])
 
 

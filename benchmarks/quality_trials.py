@@ -128,6 +128,7 @@ def subsamples(data: Labelled) -> Figures:
         f"{n} documents": [_draw(data, n, k, seed) for seed in DRAWS] for n, k in ((20, 3), (50, 4), (200, 8))
     }
     sets["skewed"] = [_skewed(data, seed) for seed in SEEDS]
+    sets["one large class"] = [_lopsided(data, seed) for seed in DRAWS]
     figures = {}
     for title, draws in sets.items():
         figures[title] = _mean([data.fitted(chosen=chosen) for chosen in draws])
@@ -226,6 +227,14 @@ def _skewed(data: Labelled, seed: int) -> Ints:
     random = np.random.default_rng(seed)
     kept = random.permutation(np.geomspace(1, 0.1, data.k))
     return np.flatnonzero(random.random(len(data.ids)) < kept[data.classes])
+
+
+def _lopsided(data: Labelled, seed: int) -> Ints:
+    """One of the five largest classes whole, and three others with a tenth as many documents each."""
+    random, sizes = np.random.default_rng(seed), np.bincount(data.classes)
+    large, *small = random.permutation(np.argsort(-sizes, kind="stable")[:5])[:4]
+    few = (np.flatnonzero(data.classes == other)[: sizes[large] // 10] for other in small)
+    return np.concatenate([np.flatnonzero(data.classes == large), *few])
 
 
 def _matching(classes: Ints, labels: Ints, k: int) -> Ints:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from kgcluster.cluster.arrays import largest_first, repeatable
+from kgcluster.cluster.arrays import largest_first, repeatable, unit
 from kgcluster.cluster.constraints import Constraints
 from kgcluster.cluster.features import Features
 from kgcluster.cluster.geometry import Geometry
@@ -34,8 +34,8 @@ class Fusion:
             constraints.check(count)
             graph, points = geometry.suited_to(count)
             pooled = constraints.pooled(points)
-            labels = first_partition(pooled, geometry.reduced, graph, count)
+            labels = first_partition(pooled, geometry, graph, count)
             if self.guidance.seeds:
-                labels = seeded(pooled, labels, self.guidance, features.views["terms"])
+                labels = seeded(unit(pooled), labels, self.guidance, features.views["terms"])
             labels = largest_first(refine(geometry, graph, labels, constraints), features.copies)
-            return Model.of(geometry, Tree(labels, points, features.copies))
+            return Model.of(geometry, Tree(labels, unit(points), features.copies))

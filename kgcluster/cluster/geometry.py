@@ -20,6 +20,7 @@ class Geometry:
     """`rows` are the features in `space`, and `reduced` is their dense part along its main `axes`."""
 
     def __init__(self, features: Features, ignored: Collection[str] = ()) -> None:
+        self.has_vectors = bool(features.vectors)
         self.space = Space.fit(features, weigh(features, ignored), ignored)
         self.rows = self.space.embed(features)
         self.axes = principal_axes(self.rows.dense, _WIDTH)

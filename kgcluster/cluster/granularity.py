@@ -29,7 +29,7 @@ def choose_count(features: Features, geometry: Geometry) -> int:
     if size < 4:
         return 1
     graph = neighbour_graph(geometry.neighbours[:, : min(size // 4, int(np.clip(np.sqrt(size) / 2, 3, 20)))])
-    points = smoothed(geometry.reduced[:, :_SURVEY_WIDTH], graph)
+    points = unit(smoothed(geometry.reduced[:, :_SURVEY_WIDTH], graph))
     groups = fragments(points, min(size, max(size // 2, 8), _MOST_CLUSTERS * 4 // 3))
     merges = ward(centroids(points, groups), np.bincount(groups))[0]
     directions = unit(geometry.reduced)

@@ -22,6 +22,23 @@ def silhouette(directions: Floats, labels: Ints) -> float:
 
 
 def modularity(graph: csr_array, labels: Ints) -> float:
-    members = membership(labels)
-    links = (members.T @ (graph @ members)).toarray() / len(labels)
+    links = _links(graph, labels)
     return float(links.trace() - links.sum(axis=0) @ links.sum(axis=1))
+
+
+def predictability(graph: csr_array, labels: Ints) -> float:
+    """How much a row's cluster says about its neighbours': their normalised mutual information."""
+    links = _links(graph, labels)
+    apart = _entropy(links.sum(axis=0)) + _entropy(links.sum(axis=1))
+    return 2 * (apart - _entropy(links)) / max(apart, TINY)
+
+
+def _links(graph: csr_array, labels: Ints) -> Floats:
+    """The share of the graph's weight that leads from each cluster to each."""
+    members = membership(labels)
+    links: Floats = (members.T @ (graph @ members)).toarray() / len(labels)
+    return links
+
+
+def _entropy(shares: Floats) -> float:
+    return float(-shares[shares > 0] @ np.log(shares[shares > 0]))

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from kgcluster.cluster import archive
-from kgcluster.cluster.arrays import blocks, largest_first, membership, repeatable
+from kgcluster.cluster.arrays import blocks, largest_first, membership, repeatable, unit
 from kgcluster.cluster.certainty import Placement, Reach
 from kgcluster.cluster.features import Features, Floats, Ints
 from kgcluster.cluster.geometry import Geometry
@@ -45,7 +45,7 @@ class Model:
         with repeatable():
             geometry = Geometry(features, ignored)
             _, points = geometry.suited_to(int(labels.max()) + 1)
-            return cls.of(geometry, Tree(labels, points, features.copies, linkage))
+            return cls.of(geometry, Tree(labels, unit(points), features.copies, linkage))
 
     @classmethod
     def of(cls, geometry: Geometry, tree: Tree) -> Self:

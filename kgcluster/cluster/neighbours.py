@@ -71,7 +71,7 @@ def neighbour_graph(neighbours: Ints) -> csr_array:
 
 
 def smoothed(points: Floats, graph: csr_array) -> Floats:
-    """Unit points, each drawn towards its neighbours."""
+    """Each point drawn towards its neighbours."""
     for _ in range(_SMOOTHING_STEPS if graph.nnz else 0):
         points = graph @ points
-    return unit(points)
+    return points

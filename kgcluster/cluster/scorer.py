@@ -9,10 +9,10 @@ from kgcluster.cluster.features import Floats, Ints
 from kgcluster.cluster.geometry import Geometry
 from kgcluster.cluster.space import Rows
 
-_DENSE_WEIGHT, _SPARSE_WEIGHT, _PRIOR_WEIGHT = 0.25, 2.0, 0.25
+_DENSE_WEIGHT, _SPARSE_WEIGHT, _PRIOR_WEIGHT = 0.25, 1.0, 0.25
 # With this many rows a cluster, the covariance is trusted half as far as it ever is.
 _SHRINK_ROWS = 80
-_SMOOTHING = 0.1
+_SMOOTHING = 0.04
 _LEAST_SPREAD = 0.01
 
 

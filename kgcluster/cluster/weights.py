@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcluster.cluster.arrays import principal_axes, spread
+from kgcluster.cluster.arrays import principal_axes, spread, unit
 from kgcluster.cluster.features import Features, Floats
 from kgcluster.cluster.neighbours import best_columns, nearest, neighbour_graph, smoothed
 from kgcluster.cluster.space import DenseChannel, Space, Weights, tf_idf
@@ -55,7 +55,7 @@ class _Pilot:
         rows = Space.fit(sample, weights, ignored, _PILOT_WIDTH).embed(sample)
         self._sample, self._count = sample, min(_PILOT_NEIGHBOURS, len(sample) // 4)
         graph = neighbour_graph(nearest(rows, self._count))
-        points = smoothed(rows.dense @ principal_axes(rows.dense, _PILOT_WIDTH), graph)
+        points = unit(smoothed(rows.dense @ principal_axes(rows.dense, _PILOT_WIDTH), graph))
         self._similarities = points[:_JUDGED_ROWS] @ points.T
 
     def trust(self, view: str) -> float:

@@ -105,6 +105,7 @@ def test_the_index_finds_nearly_the_exact_neighbours(planted, monkeypatch):
     assert (approximate == neighbours.nearest(rows, 10)).all()
 
 
-def test_a_large_topic_is_not_split_at_the_cost_of_small_ones(planted):
-    features, topics = planted([400, 200, *[6] * 10], noise=1)
-    assert agreement(topics, Fusion().fit(features, 12, seed=0)) > 0.95
+@pytest.mark.parametrize("sizes", [[1000, *[15] * 8], [400, 200, *[6] * 10]], ids=["one", "two"])
+def test_large_topics_are_not_split_at_the_cost_of_small_ones(planted, sizes):
+    features, topics = planted(sizes)
+    assert agreement(topics, Fusion().fit(features, len(sizes), seed=0)) > 0.95
