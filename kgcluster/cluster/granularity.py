@@ -44,7 +44,7 @@ def choose_count(features: Features, geometry: Geometry) -> int:
         return silhouette(directions, labels) + weight * modularity(graph, labels) - cost * math.log(count)
 
     def best_between(fewest: int, most: int, tried: int) -> int:
-        return max(sorted({round(count) for count in np.geomspace(fewest, most, tried)}), key=merit)
+        return max(sorted({round(float(count)) for count in np.geomspace(fewest, most, tried)}), key=merit)
 
     most = min(size // 2, _MOST_CLUSTERS)
     rough = best_between(2, most, tried=24)

@@ -12,7 +12,7 @@ from kgcluster.cluster.arrays import blocks, inverse_frequency, latent_axes, uni
 from kgcluster.cluster.features import SEPARATOR, Features, Floats, View
 from kgcluster.errors import InputError
 
-TOPICS = "topics"
+TOPICS, CHARACTERS = "topics", "characters"
 _TOPIC_COUNT = 128
 _TOPIC_PULL, _RIDGE = 0.5, 0.1
 
@@ -65,7 +65,7 @@ class SparseChannel:
     def fit(cls, name: str, view: View, weights: Weights, ignored: Collection[str]) -> Self:
         frequency = np.bincount(view.counts.indices[view.counts.data > 0], minlength=len(view.names))
         kept = np.flatnonzero(frequency >= 2)
-        if unwanted := {word.casefold() for word in ignored}:
+        if unwanted := {word.casefold() for word in ("".join(ignored) if name == CHARACTERS else ignored)}:
             words = (view.names[column].casefold().replace(SEPARATOR, " ") for column in kept)
             kept = kept[np.array([unwanted.isdisjoint([w, *w.split()]) for w in words], bool)]
         return cls(

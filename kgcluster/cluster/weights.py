@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from kgcluster.cluster.arrays import principal_axes, spread, unit
 from kgcluster.cluster.features import Features, Floats
 from kgcluster.cluster.neighbours import best_columns, nearest, neighbour_graph, smoothed
-from kgcluster.cluster.space import DenseChannel, Space, Weights, tf_idf
+from kgcluster.cluster.space import CHARACTERS, DenseChannel, Space, Weights, tf_idf
 
 # What each view weighs against the others of its kind, before the pilot is heard.
 _VECTORS = {"encoder": 3.0, "static": 1.0}
@@ -32,7 +32,7 @@ _JUDGED_ROWS = 500
 
 def weigh(features: Features, ignored: Collection[str]) -> Weights:
     """Weights that add up to one. The user's own views, and own vocabulary, share half."""
-    lexical = _present(features, _LEXICAL | ({"characters": 1.0} if _is_chinese(features) else {}))
+    lexical = _present(features, _LEXICAL | ({CHARACTERS: 1.0} if _is_chinese(features) else {}))
     # A sense or a frame would bring an ignored word back.
     lexicon = {} if ignored else _present(features, _lexicon_weights(features))
     topic_share = _TOPIC_SHARE if features.vectors else _TOPIC_SHARE_ALONE
