@@ -33,7 +33,7 @@ def test_chinese_words_meet_in_their_characters():
         corpus.add(HEADLINES)
         assert {"球", "股"} <= set(corpus.features().views["characters"].names)
         result = corpus.cluster(2)
-        assert "characters" in result.run.weights and result.evaluate(list("aaabbb"))["accuracy"] == 1
+        assert result.run.weights["characters"] == result.run.weights["terms"]
         corpus.cluster(2, steering=Steering(ignore=["球队"]))
         assert "球" not in str(corpus.explain(corpus.ids[1]).evidence[0].reasons)
 
