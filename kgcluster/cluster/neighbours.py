@@ -7,8 +7,8 @@ from kgcluster.cluster.arrays import TINY, blocks, in_parallel, principal_axes, 
 from kgcluster.cluster.features import Floats, Ints
 from kgcluster.cluster.space import Rows
 
-# Past this many rows an index is faster than comparing every pair.
-_MOST_EXACT = 15_000
+# An index is faster well before this many rows, but misses neighbours that share only rare words.
+_MOST_EXACT = 25_000
 _INDEX_WIDTH = 128
 _ONE_SIDED = 0.25
 _SMOOTHING_STEPS = 3
