@@ -15,6 +15,7 @@ from kgcluster.cluster.arrays import repeatable, unit
 from kgcluster.cluster.features import Features, Floats, Ints
 from kgcluster.cluster.fusion import Fusion
 from kgcluster.cluster.keywords import extend, select_keywords
+from kgcluster.cluster.method import Method
 from kgcluster.cluster.model import Model
 from kgcluster.cluster.prototypes import Blend, k_means, self_organising_map
 from kgcluster.cluster.space import tf_idf
@@ -35,7 +36,7 @@ Vectors = Mapping[str, csr_array | Floats]
 
 
 @dataclass(frozen=True)
-class Extension:
+class Extension(Method):
     """Clustering on keywords, blended with the concepts or topics that they extend to.
 
     blend
@@ -66,7 +67,6 @@ class Extension:
     restarts: int = 5
 
     name: ClassVar[str] = "extension"
-    uses_vectors: ClassVar[bool] = False
     needs_all_senses: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
@@ -98,7 +98,7 @@ class Extension:
             check_count(n_clusters, len(features))
         vectors = self.vectors(features, seed)
         count = n_clusters or Fusion().fit(features, None, seed).tree.n_clusters
-        return Model.fit(features, self.partition(vectors, features.copies, count, seed), seed)
+        return Model.fit(features, self.partition(vectors, features.copies, count, seed))
 
     def vectors(self, features: Features, seed: int) -> Vectors:
         """The rows in each of the `spaces`, by its letter. They have length one, or zero if empty."""

@@ -9,6 +9,7 @@ from kgcluster.cluster.features import Features
 from kgcluster.cluster.geometry import Geometry
 from kgcluster.cluster.granularity import choose_count
 from kgcluster.cluster.guidance import Guidance
+from kgcluster.cluster.method import Method
 from kgcluster.cluster.model import Model
 from kgcluster.cluster.refinement import refine
 from kgcluster.cluster.seeding import seeded
@@ -17,7 +18,7 @@ from kgcluster.cluster.tree import Tree, check_count
 
 
 @dataclass(frozen=True)
-class Fusion:
+class Fusion(Method):
     """No step draws lots, so every seed gives the same clusters. Time and memory are near linear."""
 
     guidance: Guidance = field(default_factory=Guidance)

@@ -1,20 +1,23 @@
 """What a clustering method is."""
 
-from typing import Protocol
+from abc import ABC, abstractmethod
+from typing import ClassVar
 
 from kgcluster.cluster.features import Features
 from kgcluster.cluster.model import Model
 
 
-class Method(Protocol):
-    """A frozen dataclass whose fields are the method's options."""
+class Method(ABC):
+    """A subclass is a frozen dataclass whose fields are its options. A `guidance` field allows steering."""
 
-    @property
-    def name(self) -> str: ...
+    name: ClassVar[str]
+    uses_vectors: ClassVar[bool] = False
+    """Whether `Features.vectors` is worth computing."""
+    ties_by_id: ClassVar[bool] = False
+    """Whether rows must come in the order of their documents' ids, and not of their texts' digests."""
+    needs_all_senses: ClassVar[bool] = False
+    """Whether the graph must hold each word's every sense, and not just the chosen one."""
 
-    @property
-    def uses_vectors(self) -> bool:
-        """Whether `Features.vectors` is worth computing."""
-
+    @abstractmethod
     def fit(self, features: Features, n_clusters: int | None, seed: int) -> Model:
         """Exactly `n_clusters` clusters, none empty; with None, as many as the data suggest."""

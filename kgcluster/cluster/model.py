@@ -36,7 +36,7 @@ class Model:
         cls,
         features: Features,
         labels: Ints,
-        seed: int,
+        *,
         linkage: Floats | None = None,
         ignored: Collection[str] = (),
     ) -> Self:

@@ -9,6 +9,7 @@ from kgcluster.cluster.candidates import Merges, merge_by_vote
 from kgcluster.cluster.features import Features
 from kgcluster.cluster.fusion import Fusion
 from kgcluster.cluster.layers import LAYERS, SimilarityVector, similarity_matrices, similarity_vector
+from kgcluster.cluster.method import Method
 from kgcluster.cluster.model import Model
 from kgcluster.cluster.partition import cut
 from kgcluster.cluster.tree import check_count
@@ -18,7 +19,7 @@ __all__ = ["SimilarityVector", "ThreeLayer", "similarity_matrices", "similarity_
 
 
 @dataclass(frozen=True)
-class ThreeLayer:
+class ThreeLayer(Method):
     """Candidate-based agglomerative clustering. Time and memory are quadratic in the documents.
 
     layer_weights
@@ -29,7 +30,6 @@ class ThreeLayer:
     layer_weights: tuple[float, ...] = (1.0, 1.0, 1.0)
 
     name: ClassVar[str] = "three-layer"
-    uses_vectors: ClassVar[bool] = False
     ties_by_id: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
@@ -46,7 +46,7 @@ class ThreeLayer:
             check_count(n_clusters, len(features))
         linkage = self.merges(features).linkage
         count = n_clusters or Fusion().fit(features, None, seed).tree.n_clusters
-        return Model.fit(features, cut(linkage, count), seed, linkage=linkage)
+        return Model.fit(features, cut(linkage, count), linkage=linkage)
 
     def merges(self, features: Features) -> Merges:
         """The whole tree over the rows of `features`."""

@@ -74,7 +74,7 @@ def cluster(
 
 
 def selection_for(workspace: Workspace, ids: Iterable[str], method: Method) -> Selection:
-    return Selection.of(workspace.store, ids, by_id=getattr(method, "ties_by_id", False))
+    return Selection.of(workspace.store, ids, by_id=method.ties_by_id)
 
 
 def prepared_features(workspace: Workspace, ids: Iterable[str], method: Method) -> Features:
@@ -88,7 +88,7 @@ def encoder_for(workspace: Workspace, method: Method) -> str:
 
 
 def _extend_graph(workspace: Workspace, method: Method) -> None:
-    if getattr(method, "needs_all_senses", False):
+    if method.needs_all_senses:
         from kgcluster.workflow.all_senses import write_all_senses
 
         write_all_senses(workspace)

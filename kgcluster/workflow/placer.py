@@ -133,7 +133,7 @@ def refit(workspace: Workspace, run: Run) -> tuple[Placer, Selection, Features]:
 
 
 def model_for(workspace: Workspace, run: Run, features: Features, labels: Ints) -> Model:
-    return Model.fit(features, labels, run.seed, ignored=ignored_lemmas(workspace, run.steering, features))
+    return Model.fit(features, labels, ignored=ignored_lemmas(workspace, run.steering, features))
 
 
 def cut(workspace: Workspace, run: Run, n_clusters: int) -> Ints:

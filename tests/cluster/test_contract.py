@@ -17,7 +17,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 MAKERS = {
     "fusion": lambda features, k: Fusion().fit(features, k, seed=0),
-    "given labels": lambda features, k: Model.fit(features, np.arange(len(features)) % k, seed=0),
+    "given labels": lambda features, k: Model.fit(features, np.arange(len(features)) % k),
 }
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from kgcluster import Corpus
+from kgcluster.cluster.method import Method
 from kgcluster.cluster.model import Model
 
 # Invented product codes: only the table says which family each is in.
@@ -51,14 +52,13 @@ def _by_row(corpus, ids):
 
 
 @dataclass(frozen=True)
-class Given:
+class Given(Method):
     """A method that knows the answer, so that names are tested apart from the quality of clustering."""
 
     labels: list[int]
     guidance: object = None
 
     name = "given"
-    uses_vectors = False
 
     def fit(self, features, n_clusters, seed):
-        return Model.fit(features, np.array(self.labels), seed)
+        return Model.fit(features, np.array(self.labels))
