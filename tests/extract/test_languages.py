@@ -132,7 +132,7 @@ def test_german_keeps_its_accents_and_the_store_its_language(tmp_path):
         assert {"ä", "ö"} & set(labels)
         assert {"ü", "ß"} & set(labels)
         with pytest.raises(InputError, match="mostly in English"):
-            corpus.add(ENGLISH)
+            corpus.add(ENGLISH * 2)
 
 
 @pytest.fixture(scope="module", params=["wordnet", "cilin and hownet"])
