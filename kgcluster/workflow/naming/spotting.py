@@ -92,7 +92,7 @@ class Spotter:
                 if at != end:
                     runs.append([])
                 end = at + 1
-                runs[-1].append(_Word(at, end, stem, token.removesuffix("'s")))
+                runs[-1].append(_Word(at, end, stem, token.removesuffix("'s").removesuffix("'S")))
             elif at == end and token in particles:
                 end, word = at + 1, runs[-1].pop()
                 runs[-1].append(word._replace(end=end, text=f"{word.text} {token}"))
