@@ -199,3 +199,12 @@ def test_any_text_survives_a_csv_file(tmp_path_factory, cells, delimiter):
     path.write_bytes(saved([["id", "text"], *enumerate(cells)], delimiter).encode())
     expected = [unicodedata.normalize("NFC", cell) if cell.strip() else "" for cell in cells]
     assert [document.text for document in read(path, ReadOptions(), Summary())] == expected
+
+
+def test_in_one_column_an_empty_cell_is_a_row_and_a_blank_line_is_not(documents, tmp_path):
+    (path := tmp_path / "answers.csv").write_text('text\nOil rose.\n""\n\n  \nOil fell.\n')
+    assert [(d.id, d.text) for d in documents(path)] == [
+        ("answers.csv:1", "Oil rose."),
+        ("answers.csv:2", ""),
+        ("answers.csv:3", "Oil fell."),
+    ]

@@ -49,11 +49,13 @@ def _has_one_column(grid: list[list[str]], options: ReadOptions) -> bool:
 
 def _grid(name: str, lines: Iterable[str], **dialect: Any) -> Iterator[list[str]]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_CHARACTERS))
-    number = 1
+    number, line = 1, ""
     try:
         # Unless it is strict, the reader lets an unclosed quote swallow the rows that follow.
-        for cells in csv.reader(lines, strict=True, skipinitialspace=True, **dialect):
-            yield cells
+        for cells in csv.reader(
+            ((line := read) for read in lines), strict=True, skipinitialspace=True, **dialect
+        ):
+            yield [] if line.isspace() else cells  # spaces are a blank row, and "" is an empty cell
             number += 1
     except csv.Error as error:
         quoting = 'a quoted cell does not end where it should. Close the quote, and write "" for one inside'
