@@ -8,6 +8,10 @@ from contextlib import contextmanager
 log = logging.getLogger("kgcluster")
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 @contextmanager
 def progress(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
     """Show a bar while stderr is a terminal. Yields the function that advances it."""

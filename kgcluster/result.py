@@ -132,7 +132,7 @@ class Result:
 
     def __repr__(self) -> str:
         lines = (f"{cluster.number:>4} {cluster.size:>7,}  {cluster.label}" for cluster in self.clusters)
-        return "\n".join([self._heading(), *lines])
+        return "\n".join([self.run.heading, *lines])
 
     def _repr_html_(self) -> str:
         def row(tag: str, *cells: object) -> str:
@@ -143,7 +143,4 @@ class Result:
             for c in self.clusters
         )
         head = row("th", "cluster", "size", "cohesion", "label", "key phrases")
-        return f"<table><caption>{self._heading()}</caption>{head}{''.join(body)}</table>"
-
-    def _heading(self) -> str:
-        return f"Run {self.run.number}: {self.run.size:,} documents in {self.n_clusters} clusters"
+        return f"<table><caption>{self.run.heading}</caption>{head}{''.join(body)}</table>"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
 
+from kgcluster.console import counted
 from kgcluster.errors import InputError
 
 Option = str | bool | int | float
@@ -163,6 +164,12 @@ class Run:
                 return cluster
         raise InputError(
             f"There is no cluster {number!r}. They are numbered {own[0].number} to {own[-1].number}."
+        )
+
+    @property
+    def heading(self) -> str:
+        return (
+            f"Run {self.number}: {counted(self.size, 'document')} in {counted(len(self.level()), 'cluster')}"
         )
 
     @property

@@ -35,7 +35,7 @@ def cluster(
     ] = None,
     method: Annotated[str, typer.Option(help="fusion, three-layer or extension.")] = "fusion",
     option: Annotated[Many, typer.Option(metavar="NAME=VALUE", help="An option of the method.")] = None,
-    seed: int = 0,
+    seed: Annotated[int, typer.Option(help="For the methods that draw lots.")] = 0,
     language: Annotated[str | None, typer.Option(help="A code, or a spaCy pipeline. Default: en.")] = None,
     encoder: Annotated[
         str | None, typer.Option(help="default, none, or a sentence-transformers model.")

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 StorePath = Annotated[Path, typer.Argument(metavar="STORE", help="A store's folder, such as news.kg.")]
 RunNumber = Annotated[int | None, typer.Option("--run", help="A run's number. Default: the current run.")]
 TextColumns = Annotated[
-    list[str] | None, typer.Option("--text-column", help="The column of text. Repeat it for title and body.")
+    list[str] | None,
+    typer.Option("--text-column", metavar="NAME", help="The column of text. Repeat it for title and body."),
 ]
 IdColumn = Annotated[str | None, typer.Option(help="The column of ids.")]
 Lines = Annotated[bool, typer.Option("--lines", help="Read a document from each line of a text file.")]

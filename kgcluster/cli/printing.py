@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
-from kgcluster.console import log
+from kgcluster.console import counted, log
 
 if TYPE_CHECKING:
     from kgcluster.runs import Run
@@ -48,9 +48,12 @@ def print_clusters(run: "Run") -> None:
     columns["key phrases"] = [", ".join(phrase.label for phrase in c.phrases[:5]) for c in clusters]
     print_table(list(columns), zip(*columns.values(), strict=True))
 
-    log.info("Run %d: %s documents in %d clusters.", run.number, f"{run.size:,}", len(clusters))
+    log.info("%s.", run.heading)
     if run.left_out:
-        log.info("The store has %s more documents. --all clusters them too.", f"{len(run.left_out):,}")
+        log.info(
+            "This leaves out %s of the store. --all clusters them too.",
+            counted(len(run.left_out), "document"),
+        )
     if run.lacking:
         log.info("Left out, as this language has no resource for them: %s.", ", ".join(run.lacking))
     if unplaced := sum(membership.cluster < 0 for membership in run.memberships):

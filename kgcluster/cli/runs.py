@@ -90,6 +90,12 @@ def _settings(run: Run) -> list[tuple[str, object]]:
     ]
 
 
+def _options(run: Run) -> str:
+    options = {"seed": run.seed, "encoder": run.encoder, **run.options}
+    extras = {"steered": run.steering, "where": run.where, "features": run.own_views}
+    return " ".join([*(f"{n}={v}" for n, v in options.items()), *(n for n, given in extras.items() if given)])
+
+
 def _print_runs(corpus: "Corpus") -> None:
     rows = (
         (
@@ -99,9 +105,7 @@ def _print_runs(corpus: "Corpus") -> None:
             run.method if run.revision_of is None else f"edit of {run.revision_of}",
             run.size,
             len(run.level()),
-            " ".join(
-                f"{n}={v}" for n, v in {"seed": run.seed, "encoder": run.encoder, **run.options}.items()
-            ),
+            _options(run),
         )
         for run in corpus.runs()
     )

@@ -34,13 +34,6 @@ class Stored(NamedTuple):
     fingerprint: str
 
 
-class Named(NamedTuple):
-    """The name that a file's documents got their ids from, and their texts' digests by id."""
-
-    name: str
-    digests: dict[str, str]
-
-
 def fingerprint(document: Document) -> str:
     return digest(repr((document.text, sorted(document.metadata.items()))), 8)
 
@@ -85,19 +78,19 @@ def find(store: Store, identifier: str) -> Stored | None:
     return Stored(source, int(sequence), text, print_)
 
 
-def named_after(store: Store, source: str) -> Named:
-    name, digests = "", {}
-    for quad in store.quads(None, DCTERMS.source, Literal(source)):
-        if own := store.value(quad.subject, KGC.inputName):
-            name = own
-            digests[store.iris.identifier(quad.subject.value) or ""] = (
-                store.value(quad.subject, KGC.digest) or ""
-            )
-    return Named(name, digests)
+def input_name(store: Store, source: str) -> str | None:
+    """The name that a file's documents got their ids from."""
+    names = (
+        store.value(q.subject, KGC.inputName) for q in store.quads(None, DCTERMS.source, Literal(source))
+    )
+    return next(filter(None, names), None)
 
 
-def is_input_name(store: Store, name: str) -> bool:
-    return any(store.quads(None, KGC.inputName, Literal(name)))
+def named_after(store: Store, name: str) -> dict[str, Stored]:
+    ids = (
+        store.iris.identifier(q.subject.value) or "" for q in store.quads(None, KGC.inputName, Literal(name))
+    )
+    return {identifier: stored for identifier in ids if (stored := find(store, identifier))}
 
 
 def sources(store: Store) -> set[str]:

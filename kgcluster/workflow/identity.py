@@ -8,6 +8,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
+from operator import attrgetter
 from pathlib import PurePath
 
 from kgcluster.console import log
@@ -27,32 +28,25 @@ class Claim:
     fingerprint: str
 
 
-def settle_ids(store: Store, by_file: Mapping[str, Sequence[Claim]], *, overwrite: bool) -> None:
+def settle_ids(store: Store, by_file: Mapping[str, Sequence[Claim]]) -> None:
     """Change each file's names and ids to agree with the store. Files are given by their full paths."""
     used = {claims[0].name for claims in by_file.values()}
     for path, claims in by_file.items():
-        stored = documents.named_after(store, claims[0].source)
-        name = stored.name or _name_for_new(store, path, claims, used, overwrite)
+        name = documents.input_name(store, claims[0].source) or _name_for_new(store, path, claims, used)
         used.add(name)
         for claim in claims:
             claim.id, claim.name = name + claim.id.removeprefix(claim.name), name
-        _follow_moved_rows(store, claims, stored.digests)
+        _follow_moved_rows(store, claims, documents.named_after(store, name))
 
 
-def _name_for_new(store: Store, path: str, claims: Sequence[Claim], used: set[str], overwrite: bool) -> str:
-    """The reader's name, or one with more folders in it if another file has that."""
+def _name_for_new(store: Store, path: str, claims: Sequence[Claim], used: set[str]) -> str:
+    """The reader's name, unless another file has it. A copy, which has mostly the same rows, shares it."""
     name = claims[0].name
-    if overwrite or not documents.is_input_name(store, name) or _is_a_copy(store, claims):
+    theirs = {stored.fingerprint for stored in documents.named_after(store, name).values()}
+    ours = {claim.fingerprint for claim in claims}
+    if not theirs or 2 * len(ours & theirs) > min(len(ours), len(theirs)):
         return name
-    free = (n for n in _longer_names(path, name) if n not in used and not documents.is_input_name(store, n))
-    return next(free)
-
-
-def _is_a_copy(store: Store, claims: Sequence[Claim]) -> bool:
-    """Whether this is a stored file in a new place: most of the ids that they share have the same content."""
-    pairs = ((claim, documents.find(store, claim.id)) for claim in claims)
-    same = [claim.fingerprint == stored.fingerprint for claim, stored in pairs if stored]
-    return 2 * sum(same) > len(same)
+    return next(n for n in _longer_names(path, name) if n not in used and not documents.named_after(store, n))
 
 
 def _longer_names(path: str, name: str) -> Iterator[str]:
@@ -61,17 +55,26 @@ def _longer_names(path: str, name: str) -> Iterator[str]:
     yield from (f"{name} ({number})" for number in count(2))
 
 
-def _follow_moved_rows(store: Store, claims: Sequence[Claim], stored: Mapping[str, str]) -> None:
+def _follow_moved_rows(store: Store, claims: Sequence[Claim], stored: Mapping[str, documents.Stored]) -> None:
     """If rows have moved, each keeps its id and the new texts get new ones. Else an edit replaces its row."""
-    strays = [claim for claim in claims if stored.get(claim.id) != claim.digest]
-    in_place = {claim.id for claim in claims} - {claim.id for claim in strays}
-    vacated: dict[str, deque[str]] = defaultdict(deque)
-    for identifier in sorted(stored.keys() - in_place):
-        vacated[stored[identifier]].append(identifier)
-    if not any(vacated[claim.digest] for claim in strays if claim.digest != documents.NO_TEXT):
+    free, found = dict(stored), dict[str, str]()
+    # Metadata tells two rows of one text apart, unless it has changed too.
+    for key in attrgetter("fingerprint"), attrgetter("digest"):
+        for claim in claims:
+            if claim.id not in found and claim.id in free and key(free[claim.id]) == key(claim):
+                found[claim.id] = claim.id
+                del free[claim.id]
+        vacated: dict[str, deque[str]] = defaultdict(deque)
+        for identifier in sorted(free):
+            vacated[key(free[identifier])].append(identifier)
+        for claim in claims:
+            if claim.id not in found and vacated[key(claim)]:
+                found[claim.id] = vacated[key(claim)].popleft()
+                del free[found[claim.id]]
+    if all(found.get(c.id, c.id) == c.id for c in claims if c.digest != documents.NO_TEXT):
         return
-    log.info("%s: rows have moved. Each text keeps the id that it had.", claims[0].name)
+    log.info("%s: rows are not where they first were. Each text keeps its id.", claims[0].name)
     ids = (f"{claims[0].name}:{number}" for number in count(len(stored) + 1))
     unused = (identifier for identifier in ids if documents.find(store, identifier) is None)
-    for claim in strays:
-        claim.id = vacated[claim.digest].popleft() if vacated[claim.digest] else next(unused)
+    for claim in claims:
+        claim.id = found.get(claim.id) or next(unused)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pyoxigraph import Literal, Quad
 
-from kgcluster.console import log
+from kgcluster.console import counted, log
 from kgcluster.errors import InputError
 from kgcluster.extract.languages import check_language
 from kgcluster.kg import documents
@@ -45,12 +45,12 @@ def write(
     workspace.require_vectors(encoder, set(intake.digests) - {documents.NO_TEXT})
 
     if count:
-        log.info("Reading %s document%s", f"{count:,}", "s" * (count != 1))
+        log.info("Reading %s", counted(count, "document"))
         parse_into(workspace, _entries(store, intake), workload, workspace.encoders(encoder).values())
     if clashes := intake.clashes():
         _update_records(store, intake)
         workspace.vectors.forget({s.digest for _, s in clashes if not documents.is_used(store, s.digest)})
-        log.info("Replaced %s documents whose text or metadata changed.", f"{len(clashes):,}")
+        log.info("Replaced %s whose text or metadata changed.", counted(len(clashes), "document"))
     # Only now, so that a run that was interrupted numbers its documents the same when it resumes.
     sequences = (
         stored.sequence if stored else intake.first_sequence + i for i, stored in enumerate(intake.stored)

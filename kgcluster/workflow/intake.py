@@ -109,7 +109,7 @@ def take_in(
         for note in intake.summary.notes():
             log.info("%s", note)
         if any(documents.identifiers(store)):
-            settle_ids(store, by_file, overwrite=overwrite)
+            settle_ids(store, by_file)
             intake.stored = [documents.find(store, claim.id) for claim in intake.claims]
         else:
             intake.stored = [None] * len(intake.claims)
@@ -122,10 +122,13 @@ def _refuse_to_overwrite(intake: Intake) -> None:
     clashes = intake.clashes()
     for claim, stored in clashes:
         if stored.source != claim.source:
+            remedy = (
+                "If that is this file, moved" if claim.name else "Give it another id; or, if it is the same"
+            )
             raise InputError(
                 f"The id {claim.id!r} ({claim.place}) already belongs to a document from {stored.source}, "
                 f"and this one is from {claim.source} (paths start at the store's parent folder). "
-                "Give it another id or use another store, or pass --replace to overwrite."
+                f"{remedy}, overwrite it with --replace, or replace=True in Python."
             )
     # With no file name to tell two tables apart, the sign of another is that it shares ids and no text.
     rewritten = [c for c, stored in clashes if c.source in NAMELESS_SOURCES and c.digest != stored.digest]

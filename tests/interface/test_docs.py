@@ -1,8 +1,9 @@
-"""The docs' examples run, in order, beside a news.csv and a folder of more documents."""
+"""The docs' examples run, in order, in a copy of the examples folder."""
 
 import doctest
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -21,9 +22,8 @@ def examples(page):
 @pytest.mark.parametrize(
     "page", ["README.md", "docs/commands.md", "docs/python.md", "docs/steering.md", "docs/cookbook.md"]
 )
-def test_the_examples_run(page, cli, news_csv, tmp_path):
-    (tmp_path / "more").mkdir()
-    (tmp_path / "more" / "late.txt").write_text("Crude oil prices fell again.")
+def test_the_examples_run(page, cli, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.kg"))
     names = {}
     assert examples(page)
     for language, code in examples(page):

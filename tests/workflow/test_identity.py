@@ -113,3 +113,22 @@ def test_outputs_in_an_input_folder_are_not_read_back(cli, tmp_path):
     for _ in range(2):
         outcome = cli("cluster", "docs", "-k", 2, *outputs)
         assert (outcome.code, "5 documents in 2 clusters" in outcome.err) == (0, True)
+
+
+def test_of_two_rows_with_one_text_the_right_one_stays(corpus, tmp_path):
+    rows = ["text,who", "Many thanks to all.,ann", "Many thanks to all.,bob", "Oil rose today.,cy"]
+    for kept in (rows, [rows[0], *rows[2:]]):
+        (tmp_path / "a.csv").write_text("\n".join(kept))
+        added = corpus.add(tmp_path / "a.csv")
+    assert (added.ids, added.changed) == (["a.csv:2", "a.csv:3"], 0)
+
+
+def test_a_copy_with_a_row_on_top_adds_that_row(corpus, tmp_path):
+    corpus.add(table(tmp_path / "old" / "a.csv", TEXTS[1:]))
+    assert corpus.add(table(tmp_path / "new" / "a.csv", TEXTS)).new == 1
+
+
+def test_replace_does_not_reach_another_file_of_the_same_name(corpus, tmp_path):
+    corpus.add(table(tmp_path / "jan" / "a.csv", TEXTS[:2]))
+    corpus.add(table(tmp_path / "feb" / "a.csv", TEXTS[2:]), replace=True)
+    assert [corpus.text(identifier) for identifier in corpus.ids] == TEXTS

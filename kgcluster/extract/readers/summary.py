@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from kgcluster.console import counted
 from kgcluster.extract.readers.columns import Columns
 
 
@@ -34,7 +35,7 @@ class Summary:
         notes = [f"{_some(names)}: {columns}." for columns, names in _by_value(self.columns.items())]
         notes += [f"{_some(names)}: read as {name}." for name, names in _by_value(self.encodings.items())]
         notes += [
-            f"{name}: skipped {_count(len(rows), 'row')} above the header: {_some(map(repr, rows))}."
+            f"{name}: skipped {counted(len(rows), 'row')} above the header: {_some(map(repr, rows))}."
             for name, rows in self.titles.items()
         ]
         notes += [
@@ -48,14 +49,14 @@ class Summary:
             "repeated file": self.repeated_files,
             "kgcluster output": self.own_outputs,
         }
-        notes += [f"Skipped {_count(number, kind)}." for kind, number in skipped.items() if number]
+        notes += [f"Skipped {counted(number, kind)}." for kind, number in skipped.items() if number]
         if self.short_rows:
             notes.append(
-                f"Kept {_count(len(self.short_rows), 'row')} with fewer cells than the header: "
+                f"Kept {counted(len(self.short_rows), 'row')} with fewer cells than the header: "
                 f"{_some(self.short_rows)}. A cell with a line break needs double quotes."
             )
         if self.unreadable:
-            notes.append(f"Could not read {_count(len(self.unreadable), 'file')}:")
+            notes.append(f"Could not read {counted(len(self.unreadable), 'file')}:")
             notes += [f"  {_some(names, 20)}: {reason}." for reason, names in _by_value(self.unreadable)]
         return notes
 
@@ -71,7 +72,3 @@ def _some(names: Iterable[str], limit: int = 3) -> str:
     listed = list(names)
     rest = f" and {len(listed) - limit:,} more" if len(listed) > limit else ""
     return "; ".join(listed[:limit]) + rest
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
