@@ -3,6 +3,7 @@
 import gc
 import hashlib
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from kgcluster.console import log
@@ -17,6 +18,8 @@ from kgcluster.resources import OMW, WORDNET, derived, fetch
 
 # Raise this when a reader, the compiler or the choice of senses changes: it is part of every version.
 LAYOUT = 4
+# An open lexicon holds tens of megabytes, so the corpora of a process share it.
+_shared = lru_cache(maxsize=8)(CompiledLexicon)
 
 
 def open_lexicons(language_code: str, files: Sequence[LexiconFile] = ()) -> list[Lexicon]:
@@ -54,4 +57,4 @@ def _open(name: str, key: str, read: Callable[[], Source], built_in: bool) -> Le
 
     version = f"{key}-r{LAYOUT}"
     folder = derived(f"lexicon-{version}", build)
-    return CompiledLexicon(folder, name, version, f"urn:kgcluster:lexicon:{key}", built_in)
+    return _shared(folder, name, version, f"urn:kgcluster:lexicon:{key}", built_in)
