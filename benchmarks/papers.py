@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from benchmarks.processes import print_row
 from kgcluster import Corpus
 
 
@@ -30,5 +31,6 @@ def parsed(name: str, records: list[dict[str, str]], stores: Path | None, **opti
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     print(f"\n{title}\n")
-    for row in header, ["---"] * len(header), *rows:
-        print("|", " | ".join(map(str, row)), "|", flush=True)
+    print_row(header, header=True)
+    for row in rows:
+        print_row(row)

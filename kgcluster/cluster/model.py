@@ -1,6 +1,6 @@
 """A fitted partition: it places new rows, and says why."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -13,7 +13,7 @@ from kgcluster.cluster.certainty import Placement, Reach
 from kgcluster.cluster.features import Features, Floats, Ints
 from kgcluster.cluster.geometry import Geometry
 from kgcluster.cluster.scorer import Scorer, Trainer
-from kgcluster.cluster.space import DenseChannel, Leak, Share, Space, SparseChannel
+from kgcluster.cluster.space import DenseChannel, Leak, Share, Space, SparseChannel, by_value
 from kgcluster.cluster.tree import Tree
 
 __all__ = ["Model", "Placement", "Share", "Tree"]
@@ -95,12 +95,12 @@ class Model:
         row = self.space.embed(features)
         sparse = row.sparse.toarray()[0] * self.scorer.sparse[:, cluster]
         shares = self.space.shares(sparse, row.dense[0] * self.scorer.dense[:, cluster])
-        return _largest_first([*shares, Share("prior", None, float(self.scorer.bias[cluster]))])
+        return by_value([*shares, Share("prior", None, float(self.scorer.bias[cluster]))])
 
     def compare(self, features: Features) -> list[Share]:
         """The terms of two rows' similarity."""
         pair = self.space.embed(features)
-        return _largest_first(self.space.shares(pair.sparse.toarray().prod(axis=0), pair.dense.prod(axis=0)))
+        return by_value(self.space.shares(pair.sparse.toarray().prod(axis=0), pair.dense.prod(axis=0)))
 
     def save(self, folder: Path) -> None:
         archive.write(folder, self)
@@ -110,7 +110,3 @@ class Model:
         parts = (cls, Space, SparseChannel, DenseChannel, Leak, Scorer, Reach, Tree, Placement)
         model: Self = archive.read(folder, parts)
         return model
-
-
-def _largest_first(shares: Iterable[Share]) -> list[Share]:
-    return sorted(shares, key=lambda share: -share.value)

@@ -1,7 +1,7 @@
 """One space for all views, in which the dot product of two rows is their blended similarity."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -24,6 +24,11 @@ class Share:
     view: str
     feature: str | None
     value: float
+
+
+def by_value(shares: Iterable[Share]) -> list[Share]:
+    """Largest first."""
+    return sorted(shares, key=lambda share: -share.value)
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,13 @@ from itertools import groupby
 from typing import NamedTuple
 
 from kgcluster.extract.annotations import Annotations, Argument, Event, Span, Word
+from kgcluster.extract.batching import batches
 from kgcluster.extract.chains import lexical_chains
 from kgcluster.extract.clauses import clauses
 from kgcluster.extract.fillers import telling_token
 from kgcluster.extract.frames import FrameTagger
 from kgcluster.extract.names import Names, find_names
-from kgcluster.extract.parser import Parser, batches
+from kgcluster.extract.parser import BATCH_CHARACTERS, Parser
 from kgcluster.extract.roles import RoleLabeller
 from kgcluster.extract.senses import SenseTagger
 from kgcluster.extract.syntax import Clause, Parse, Role
@@ -56,7 +57,7 @@ class Annotator:
 
     def _sections(self, texts: Sequence[str]) -> Iterator[tuple[_Section, Annotations]]:
         parts = (_Section(i, *part) for i, text in enumerate(texts) for part in cut(text, LONGEST_SECTION))
-        for batch in batches(parts, lambda section: len(section.text)):
+        for batch in batches(parts, lambda section: len(section.text) + 1, BATCH_CHARACTERS):
             with _collector_paused():
                 read = self._read_batch(batch)
             yield from zip(batch, read, strict=True)

@@ -3,10 +3,12 @@
 import json
 import math
 import re
+import runpy
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
@@ -155,3 +157,11 @@ def _is_long_enough(words: list[str]) -> bool:
 
 def _named(code: str) -> str:
     return f"{LANGUAGE_NAMES[code]} ('{code}')" if code in LANGUAGE_NAMES else f"the language '{code}'"
+
+
+@cache
+def stop_words(code: str) -> frozenset[str]:
+    """spaCy's list, read from its file, as importing spaCy would cost each process over a second."""
+    spacy = find_spec("spacy")
+    file = spacy and spacy.origin and Path(spacy.origin).with_name("lang") / code / "stop_words.py"
+    return frozenset(runpy.run_path(str(file))["STOP_WORDS"] if file and file.exists() else ())

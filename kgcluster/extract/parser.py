@@ -1,12 +1,12 @@
 """Texts to tags, lemmas and dependency trees."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kgcluster.extract.batching import batches
 from kgcluster.extract.headlines import recased
 from kgcluster.extract.languages import language_of
 from kgcluster.extract.mending import (
@@ -20,8 +20,6 @@ from kgcluster.extract.pipeline import Analysis, Ints, open_pipeline
 from kgcluster.extract.schemes import scheme_of
 from kgcluster.extract.syntax import Parse
 from kgcluster.extract.tidying import TidyText, cut
-
-T = TypeVar("T")
 
 BATCH_CHARACTERS = 100_000
 _LONGEST_PIECE = 5_000
@@ -37,7 +35,7 @@ class Parser:
         self._scheme = scheme_of(self.pipeline.labels)
 
     def parse(self, texts: Iterable[str]) -> Iterator[Parse]:
-        for batch in batches(texts, len):
+        for batch in batches(texts, lambda text: len(text) + 1, BATCH_CHARACTERS):
             if self.pipeline.new_words > _LARGEST_VOCABULARY:  # spaCy never forgets a word
                 self.pipeline = open_pipeline(self.language)
             yield from self._parse_batch(batch)
@@ -76,20 +74,6 @@ class Parser:
                 if piece := part.strip():
                     yield offset + start + part.index(piece[0]), piece
             offset += len(line) + 1
-
-
-def batches(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
-    """Runs of items whose sizes add up to about `BATCH_CHARACTERS`."""
-    batch: list[T] = []
-    total = 0
-    for item in items:
-        batch.append(item)
-        total += size(item) + 1
-        if total >= BATCH_CHARACTERS:
-            yield batch
-            batch, total = [], 0
-    if batch:
-        yield batch
 
 
 def _sentence_openings(heads: Ints) -> NDArray[np.bool_]:

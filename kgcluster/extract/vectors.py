@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -15,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from kgcluster.errors import InputError, ResourceError, import_extra
-from kgcluster.extract.languages import language_of
+from kgcluster.extract.languages import stop_words
 from kgcluster.resources import ENCODER, fetch
 
 if TYPE_CHECKING:
@@ -86,13 +85,7 @@ def gist(text: str) -> str:
     if len(opening.split()) <= _ENCODER_WORDS:
         return opening
     words = dict.fromkeys(_PLAIN_WORD.findall(opening.lower()))
-    return " ".join(word for word in words if word not in _stop_words()) or opening
-
-
-@cache
-def _stop_words() -> frozenset[str]:
-    """spaCy's, from the exported rules: importing spaCy would cost each worker over a second."""
-    return frozenset(json.loads(language_of("en").rules().read_bytes())["stop_words"])
+    return " ".join(word for word in words if word not in stop_words("en")) or opening
 
 
 class MiniLM:
@@ -102,7 +95,6 @@ class MiniLM:
 
     def prepare(self) -> None:
         fetch(ENCODER)
-        language_of("en").rules()
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         tokenizer, session = _load_minilm()

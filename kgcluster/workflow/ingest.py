@@ -52,10 +52,7 @@ def write(
         workspace.vectors.forget({s.digest for _, s in clashes if not documents.is_used(store, s.digest)})
         log.info("Replaced %s whose text or metadata changed.", counted(len(clashes), "document"))
     # Only now, so that a run that was interrupted numbers its documents the same when it resumes.
-    sequences = (
-        stored.sequence if stored else intake.first_sequence + i for i, stored in enumerate(intake.stored)
-    )
-    if (following := max(sequences, default=-1) + 1) > store.manifest.next_sequence:
+    if (following := max(intake.sequences(), default=-1) + 1) > store.manifest.next_sequence:
         store.remember(next_sequence=following)
 
 

@@ -31,10 +31,7 @@ class Pending(NamedTuple):
     document: Document
     sequence: int
     stored: Stored | None
-
-    @property
-    def needs_parsing(self) -> bool:
-        return self.stored is None or self.stored.digest != digest(self.document.text)
+    needs_parsing: bool
 
 
 @dataclass
@@ -69,14 +66,20 @@ class Intake:
             (claim, stored) for claim, stored in pairs if stored and stored.fingerprint != claim.fingerprint
         ]
 
+    def sequences(self) -> Iterator[int]:
+        """Each document's place in the store's order. One that is there already keeps its own."""
+        return (
+            stored.sequence if stored else new for new, stored in enumerate(self.stored, self.first_sequence)
+        )
+
     def pending(self) -> Iterator[Pending]:
         self.spool.seek(0)
-        for index, (claim, stored) in enumerate(zip(self.claims, self.stored, strict=True)):
+        for claim, stored, sequence in zip(self.claims, self.stored, self.sequences(), strict=True):
             # The spool has no name, so only this process can have written what is unpickled from it.
             text, metadata = pickle.load(self.spool)
             if stored is None or stored.fingerprint != claim.fingerprint:
                 document = Document(claim.id, text, claim.source, claim.place, metadata, claim.name)
-                yield Pending(document, stored.sequence if stored else self.first_sequence + index, stored)
+                yield Pending(document, sequence, stored, stored is None or stored.digest != claim.digest)
 
     def survey(self) -> tuple[int, int, list[str]]:
         """Of the texts to parse: how many, their workload, and an even sample of their openings."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pyoxigraph as ox
 
 from kgcluster.console import progress
+from kgcluster.extract.batching import batches
 from kgcluster.extract.languages import Language, language_of
 from kgcluster.extract.vectors import Encoder, OwnEncoder, open_encoders
 from kgcluster.kg.annotations import SharedNodes
@@ -92,7 +93,7 @@ def _readings(
     waiting: dict[str, Entry] = {}
 
     def tasks() -> Iterator[Batch]:
-        for batch in _batches(entries):
+        for batch in batches(entries, lambda entry: workload(entry.text), _BATCH_CHARACTERS):
             waiting.update((entry.id, entry) for entry in batch)
             yield Batch({entry.id: entry.text for entry in batch}, recipe, encoders)
 
@@ -104,18 +105,6 @@ def _readings(
         for task, reading in finished:
             yield [waiting.pop(identifier) for identifier in task.texts], reading
             advance(sum(map(workload, task.texts.values())))
-
-
-def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
-    batch: list[Entry] = []
-    size = 0
-    for entry in entries:
-        batch.append(entry)
-        if (size := size + workload(entry.text)) >= _BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def _vector_rows(entries: Sequence[Entry], vectors: dict[str, Vectors]) -> list[tuple[str, str, Vectors]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from kgcluster.cluster.features import SEPARATOR
-from kgcluster.cluster.space import Share
+from kgcluster.cluster.space import Share, by_value
 from kgcluster.kg.store import Store
 from kgcluster.queries.packaged import packaged_queries
 from kgcluster.workflow.concept_graph import ConceptGraph
@@ -38,8 +38,8 @@ class Wording:
         """The `count` weightiest features, the sum of the rest, and every part that has no features."""
         named = sorted((s for s in shares if s.feature is not None), key=lambda s: (-abs(s.value), s.feature))
         unnamed = [share for share in shares if share.feature is None and share.value]
-        return with_tail(map(self.reason, _largest_first(named[:count])), named[count:]) + tuple(
-            map(self.reason, _largest_first(unnamed))
+        return with_tail(map(self.reason, by_value(named[:count])), named[count:]) + tuple(
+            map(self.reason, by_value(unnamed))
         )
 
 
@@ -64,7 +64,3 @@ def _layer_of(view: str) -> str:
         return "own"
     opening = packaged.description.partition(":")[0].lower()
     return opening if opening in ("lexical", "syntactic") else "semantic"
-
-
-def _largest_first(shares: Iterable[Share]) -> list[Share]:
-    return sorted(shares, key=lambda share: -share.value)

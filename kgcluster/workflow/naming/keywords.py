@@ -35,7 +35,6 @@ class Reading(NamedTuple):
     pos: str
     senses: tuple[str, ...]
     frame: str | None
-    compound: bool
 
 
 @dataclass(frozen=True)
@@ -100,7 +99,7 @@ def find_keywords(
             facts.setdefault(quad.predicate, []).append(quad.object.value)
         (lemma,), (pos,), frames = facts[RDFS.label], facts[KGC.pos], facts.get(KGC.frame, [None])
         senses = tuple(sorted(facts.get(KGC.sense, ())))
-        return Reading(lemma, spelling.stems_in(lemma), pos, senses, frames[0], KGC.head in facts)
+        return Reading(lemma, spelling.stems_in(lemma), pos, senses, frames[0])
 
     found = []
     by_stem = key_features(_by_stem(terms, spelling, ignored), groups, _STEMS_KEPT)

@@ -1,16 +1,12 @@
 """How a language builds short phrases. One that is not listed gets runs of adjacent words alone."""
 
 import re
-import runpy
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 
 import Stemmer
 
-from kgcluster.extract.languages import Language
+from kgcluster.extract.languages import Language, stop_words
 
 # Also "U.S.", "asp.net", "top-up" and "C++".
 WORD = re.compile(r"(?:\w\.){2,}(?!\w)|\w+(?:[.'&-]\w+)*[+#]*")
@@ -70,21 +66,13 @@ _ENGLISH = Usage(
 _USAGES = {"en": _ENGLISH, "de": Usage(oblique=(("en", "em"), "e"))}
 
 
-@cache
-def _stop_words(code: str) -> frozenset[str]:
-    """spaCy's list, read from its file, as importing spaCy would take longer than naming does."""
-    spacy = find_spec("spacy")
-    file = spacy and spacy.origin and Path(spacy.origin).with_name("lang") / code / "stop_words.py"
-    return frozenset(runpy.run_path(str(file))["STOP_WORDS"] if file and file.exists() else ())
-
-
 class Spelling:
     """A language's usage, and the stems under which its written forms meet their lemmas."""
 
     def __init__(self, language: Language) -> None:
         self.grammar = language.grammar
         self.usage = _USAGES.get(language.code, Usage())
-        self._stop_words = _stop_words(language.code) - self.grammar.content_words
+        self._stop_words = stop_words(language.code) - self.grammar.content_words
         self.glue = " " if self.grammar.spaced else ""
         try:
             self._stemmer = Stemmer.Stemmer(language.code, 0)
