@@ -23,10 +23,10 @@ from kgcluster.cluster.metrics import scores
 from kgcluster.cluster.space import repeatable_fit, unit
 from kgcluster.features import Features, Ints
 
-MARGINS = (-1.0, 0.0, 0.00175, 0.0035, 0.007, 0.014, 0.028, 1.0)
+MARGINS = (-1.0, 0.0, 0.00125, 0.0025, 0.005, 0.01, 0.02, 1.0)
 K_WEIGHTS = [
     tuning.KWeights(*values)
-    for values in product((0.3, 0.4, 0.5), (0.005, 0.015, 0.025), (0.025, 0.035, 0.045, 0.055), (0.04, 0.08))
+    for values in product((0.25, 0.35, 0.45), (0.005, 0.01, 0.02), (0.02, 0.03, 0.045), (0.045, 0.08))
 ]
 # The weights of the whole corpus and of its two samples.
 WEIGHTS = (4, 1, 1)

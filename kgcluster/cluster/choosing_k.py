@@ -74,10 +74,18 @@ def choose_k(cuts: Cuts, weights: tuning.KWeights = tuning.K_WEIGHTS) -> int:
         found = cuts.quality(count)
         return float(found.silhouette + weights.modularity * found.modularity - penalty * math.log(count))
 
-    best = max(counts, key=score)
     for reach, step in (1.2, 1.07), (1.05, 1.025):
-        best = max([best, *_spaced(max(2, best / reach), min(cuts.most, best * reach), step)], key=score)
-    return best
+        best = max(counts, key=score)
+        counts = sorted({*counts, *_spaced(max(2, best / reach), min(cuts.most, best * reach), step)})
+    return _soft_argmax(counts, list(map(score, counts)))
+
+
+def _soft_argmax(counts: list[int], scores: list[float]) -> int:
+    """A clear peak, or else the middle of the counts that score alike, where the best is so by chance."""
+    logs = np.log(counts)
+    widths = np.gradient(logs) if len(counts) > 1 else 1
+    weights = widths * np.exp((np.array(scores) - max(scores)) / tuning.SCORE_NOISE)
+    return round(math.exp(np.average(logs, weights=weights)))
 
 
 def _spaced(fewest: float, most: float, step: float) -> list[int]:

@@ -36,8 +36,8 @@ MIN_VIEW_WEIGHT = 0.05
 AGREEMENT_POWER = 3
 # The reference embedding's rows, dimensions and neighbours, and the rows compared with it. They bound cost.
 REFERENCE_ROWS, REFERENCE_DIMENSIONS, REFERENCE_NEIGHBOURS, AGREEMENT_ROWS = 2_500, 48, 12, 500
-# The graph's share of the weight, beside the vectors.
-GRAPH_SHARE_LENGTHS, GRAPH_SHARES = (5, 100), (0.08, 0.6)
+# The graph's share of the weight, beside the vectors. At 0.6, technical abstracts lose 3 points of NMI.
+GRAPH_SHARE_LENGTHS, GRAPH_SHARES = (5, 50), (0.08, 0.45)
 # The encoder is weaker in Chinese, so the graph's share there rises to these as the corpus grows between
 # these numbers of terms, and so tells more of each word. Set on thucnews, thucnews-titles and their samples.
 CHINESE_GRAPH_SHARES, CHINESE_TERMS = (0.5, 0.8), (2_000, 10_000)
@@ -102,16 +102,18 @@ class KWeights(NamedTuple):
     chance: float
 
 
-K_WEIGHTS = KWeights(modularity=0.4, penalty=0.015, events=0.045, chance=0.04)
+K_WEIGHTS = KWeights(modularity=0.35, penalty=0.01, events=0.03, chance=0.045)
+# Scores that differ by about this much are alike, and k is taken from among them.
+SCORE_NOISE = 0.004
 # `events` goes from not counting to counting fully between these lengths, and between these peaks of
 # modularity: under the first there are no tight groups to guard against. Of the corpora, only ohsumed has
 # long texts and a low peak, so no other corpus confirms that pair.
 CHOOSE_K_LENGTHS, TIGHT_MODULARITIES = (5, 20), (0.62, 0.76)
 # `chance` counts fully up to the first number of rows, and not at all from the second.
 # The first was set on samples of a few hundred rows, where the chosen k is sensitive to it.
-CHOOSE_K_SIZES = (350, 1_000)
-# An even cut that trails the uneven one by this much has no say. It was not tuned.
-DECISIVE_SILHOUETTE = 0.1
+CHOOSE_K_SIZES = (350, 1_500)
+# An even cut that trails the uneven one by this much has no say. Set on samples with one large class.
+DECISIVE_SILHOUETTE = 0.07
 # The highest k tried gives clusters of this mean size, within these bounds. They bound cost.
 MIN_MEAN_SIZE, MAX_K = 40, (240, 1_000)
 CHOOSE_K_DIMENSIONS = 128
@@ -129,7 +131,7 @@ SPLIT_SHARES = (0.3, 0.15)
 EVENNESS = 0.25
 # The lead that the uneven partition needs. A lower one finds more dominant themes, and merges more
 # classes that are only alike.
-UNEVEN_MARGIN = 0.007
+UNEVEN_MARGIN = 0.005
 # A lead counts this many times if one theme holds most rows. It was set on one sample with a large class.
 MAJORITY_FACTOR = 2.0
 # A floor under the lead's second factor, so that a far better partition wins even if it is no less even.

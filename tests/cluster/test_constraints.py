@@ -106,6 +106,7 @@ def test_an_ignored_word_is_taken_out_of_the_vectors_too(planted, view, tmp_path
     vectors = {name: (v + 4 * signed[:, None]).astype(np.float32) for name, v in features.vectors.items()}
     features = replace(features, views={"terms": view(counts, "w")}, vectors=vectors)
     assert len(set(Fusion().fit(features, 2, seed=0).labels[signed == 1])) == 1
+    assert scores(np.where(signed, 2, topics), Fusion().fit(features, 3, seed=0).labels)["ari"] == 1
     model = Fusion(Constraints(ignored=("w0024",))).fit(features, 2, seed=0)
     assert scores(topics, model.labels)["ari"] == 1 and "w0024" not in model.space.sparse[0].names
     model.save(tmp_path)

@@ -7,6 +7,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from kgcluster.cluster import tuning
+from kgcluster.cluster.choosing_k import Quality, choose_k
 from kgcluster.cluster.embedding import Embedding
 from kgcluster.cluster.fusion import Candidate, Fusion, lead
 from kgcluster.cluster.metrics import scores
@@ -171,3 +172,27 @@ def test_uneven_clusters_that_lose_modularity_need_a_theme_that_holds_most_rows(
     even = Candidate(np.arange(100) % 3, silhouette=0.1, modularity=0.6)
     uneven = Candidate(np.repeat(range(3), sizes), silhouette=0.12, modularity=modularity)
     assert (lead(uneven, even) > 0) == wins
+
+
+class Scored:
+    """Cuts whose silhouette is a given function of k, with nothing else to go by."""
+
+    most, length, smallness = 200, 0, 0
+
+    def __init__(self, silhouette):
+        self.silhouette = silhouette
+
+    def quality(self, count):
+        return Quality(self.silhouette(count), 0)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_k_is_the_middle_of_a_plateau_whatever_the_noise_on_it(seed):
+    noise = np.random.default_rng(seed).normal(0, 0.001, 201)
+    cuts = Scored(lambda k: 0.1 * (10 <= k <= 40) + noise[k])
+    assert 17 <= choose_k(cuts, tuning.KWeights(0, 0, 0, 0)) <= 24
+
+
+@pytest.mark.parametrize("peak", [2, 7, 23, 37])
+def test_k_is_exactly_at_a_clear_peak(peak):
+    assert choose_k(Scored(lambda k: -abs(np.log(k / peak)))) == peak
