@@ -10,8 +10,9 @@ from xml.etree import ElementTree
 
 from kgcluster.extract.annotations import Parse
 from kgcluster.extract.parser import Parser
-from kgcluster.lexicon.framenet import XMLNS, unit_key
 from kgcluster.resources import FRAMENET, FRAMENET_EXEMPLARS, derived, fetch
+
+XMLNS = "{http://framenet.icsi.berkeley.edu}"
 
 
 class Annotation(NamedTuple):
@@ -23,6 +24,12 @@ class Annotation(NamedTuple):
     frame: str
     target: list[tuple[int, int]]
     elements: list[tuple[str, int, int]]
+
+
+def unit_key(name: str) -> str:
+    """A lexical unit's name without its gloss: "purchase [act].n" is looked up as "purchase.n"."""
+    lemma, _, pos = name.lower().rpartition(".")
+    return " ".join(re.sub(r"\[.*?\]|\(.*?\)", "", lemma).replace("_", " ").split()) + f".{pos}"
 
 
 def full_text() -> tuple[list[Annotation], list[Annotation]]:

@@ -26,13 +26,12 @@ _DEMO_TOPICS, _STORIES_PER_TOPIC = 10, 100
 
 
 class ResourceStatus(NamedTuple):
-    """Sizes are in bytes. `cached` is None if it is not downloaded. A `shared` download serves others too."""
+    """Sizes are in bytes. `cached` is None if it is not downloaded."""
 
     name: str
     version: str
     licence: str
     download: int
-    shared: bool
     cached: int | None
 
 
@@ -42,10 +41,9 @@ def list_resources() -> list[ResourceStatus]:
     for resource in CATALOGUE:
         folder = folder_of(resource)
         on_disk = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
-        shared = sum(other.downloads == resource.downloads for other in CATALOGUE) > 1
-        download, cached = sum(item.size for item in resource.downloads), on_disk if folder.exists() else None
+        cached = on_disk if folder.exists() else None
         statuses.append(
-            ResourceStatus(resource.name, resource.version, resource.licence, download, shared, cached)
+            ResourceStatus(resource.name, resource.version, resource.licence, resource.download_size, cached)
         )
     return statuses
 

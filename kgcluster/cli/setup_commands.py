@@ -74,14 +74,14 @@ def resources(
         (
             resource.name,
             resource.version,
-            _megabytes(resource.download) + " (shared)" * resource.shared,
+            _megabytes(resource.download),
             "not downloaded" if resource.cached is None else _megabytes(resource.cached),
             resource.licence,
         )
         for resource in bundled.list_resources()
     )
     print_table(("resource", "version", "download", "in the cache", "licence"), rows)
-    log.info("The cache is %s. The shared download is one archive, fetched once.", bundled.cache_folder())
+    log.info("The cache is %s.", bundled.cache_folder())
 
 
 def _megabytes(size: int) -> str:

@@ -16,7 +16,7 @@ from kgcluster.kg.aside_graph import aside_nquads
 from kgcluster.kg.loading import Loader
 from kgcluster.kg.terms import digest
 from kgcluster.kg.vector_cache import Vectors
-from kgcluster.lexicon import framenet
+from kgcluster.lexicon import verbnet
 from kgcluster.readers import Document
 from kgcluster.resources import PIPELINES
 
@@ -40,7 +40,7 @@ def prepare_language(spec: str) -> None:
 def _prepare_parser(language: Language) -> None:
     language.prepare()
     if "frames" not in language.lacking:
-        framenet.prepare()
+        verbnet.prepare()
 
 
 def start_workers(workspace: Workspace, total: int, *, to_parse: bool = True) -> Workers:

@@ -1,22 +1,16 @@
-"""FrameNet 1.7: its frames, and the tables that `scripts/train_frames.py` learns from its annotations."""
+"""FrameNet 1.7, as shipped tables: its frames, and what is learnt from its annotations."""
 
 import gzip
 import json
-import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
-from xml.etree import ElementTree
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kgcluster.lexicon import verbnet
-from kgcluster.resources import FRAMENET, derived, fetch
-
-XMLNS = "{http://framenet.icsi.berkeley.edu}"
 TABLES = Path(__file__).with_name("data")
 
 
@@ -44,12 +38,6 @@ class Inventory(NamedTuple):
     doubtful: list[str]
 
 
-def prepare() -> None:
-    """Fetch and build what frames and roles need, so that workers find it ready."""
-    _frames_file()
-    verbnet.prepare()
-
-
 @cache
 def inventory() -> Inventory:
     return Inventory(**json.loads(gzip.decompress((TABLES / "inventory.json.gz").read_bytes())))
@@ -58,41 +46,8 @@ def inventory() -> Inventory:
 @cache
 def frames() -> dict[str, Frame]:
     """Every frame by name, in order."""
-    return {fields[0]: Frame(*fields) for fields in json.loads(_frames_file().read_bytes())}
-
-
-def _frames_file() -> Path:
-    def write(file: Path) -> None:
-        paths = sorted((fetch(FRAMENET) / "frame").glob("*.xml"), key=lambda path: path.stem)
-        file.write_text(json.dumps(list(map(_read_frame, paths))), encoding="utf-8")
-
-    return derived(f"framenet-{FRAMENET.version}-frames-1.json", write)
-
-
-def _read_frame(path: Path) -> Frame:
-    root = ElementTree.parse(path).getroot()
-    return Frame(
-        path.stem,
-        _plain(root.findtext(f"{XMLNS}definition", "")),
-        {fe.attrib["name"]: fe.attrib["coreType"].startswith("Core") for fe in root.iterfind(f"{XMLNS}FE")},
-        [unit_key(unit.attrib["name"]) for unit in root.iterfind(f"{XMLNS}lexUnit")],
-        [
-            (relation.attrib["type"], related.text or "")
-            for relation in root.iterfind(f"{XMLNS}frameRelation")
-            for related in relation
-        ],
-    )
-
-
-def unit_key(name: str) -> str:
-    """A lexical unit's name without its gloss: "purchase [act].n" is looked up as "purchase.n"."""
-    lemma, _, pos = name.lower().rpartition(".")
-    return " ".join(re.sub(r"\[.*?\]|\(.*?\)", "", lemma).replace("_", " ").split()) + f".{pos}"
-
-
-def _plain(definition: str) -> str:
-    """A definition without its markup, or the examples that follow it."""
-    return " ".join(re.sub(r"<[^>]*>", "", definition.partition("<ex>")[0]).split())
+    rows = json.loads(gzip.decompress((TABLES / "frames.json.gz").read_bytes()))
+    return {fields[0]: Frame(*fields) for fields in rows}
 
 
 # The linear model that chooses frames and frame elements, with its weights in one hashed array.

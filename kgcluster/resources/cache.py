@@ -15,7 +15,16 @@ from kgcluster.console import log
 from kgcluster.errors import ResourceError
 from kgcluster.files import SCRATCH_PREFIX, written_whole
 from kgcluster.locks import try_lock
-from kgcluster.resources.download import Download, DownloadError, copy_from_nltk, download, unpack
+from kgcluster.resources.download import (
+    Download,
+    DownloadError,
+    NoRangesError,
+    copy_from_nltk,
+    download,
+    unpack,
+    unpack_slices,
+)
+from kgcluster.resources.slices import Slice, pinned
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,15 @@ class Resource:
         wanted = inner in self.only if self.only else inner.partition("/")[0] not in self.without
         return inner != name and wanted
 
+    @property
+    def slices(self) -> list[Slice]:
+        """The parts of a large package that hold this resource's files, if they are known."""
+        return pinned().get(self.name, [])
+
+    @property
+    def download_size(self) -> int:
+        return sum(item.size for item in self.slices or self.downloads)
+
 
 def _pipeline(name: str, sha256: str, size: int) -> Resource:
     package = Download(
@@ -60,7 +78,7 @@ PIPELINES = {
 }
 
 _NLTK_ROOT = "lib/nltk_data/"
-_NLTK_DATA = Download(
+NLTK_DATA = Download(
     "pkg:conda/nltk_data@2022.05.27?subdir=linux-64&build=ha770c72_0&type=tar.bz2",
     "d29646b53ef23631c7ce77058ef4523531b31b307e960c5225a4af2c0690ef3e",
     495_905_255,
@@ -68,16 +86,16 @@ _NLTK_DATA = Download(
 
 
 def _nltk(name: str, version: str, licence: str, corpus: str, without: tuple[str, ...] = ()) -> Resource:
-    return Resource(name, version, licence, (_NLTK_DATA,), f"{_NLTK_ROOT}corpora/{corpus}", without)
+    return Resource(name, version, licence, (NLTK_DATA,), f"{_NLTK_ROOT}corpora/{corpus}", without)
 
 
 WORDNET = _nltk("wordnet", "3.0", "WordNet 3.0 licence", "wordnet")
-FRAMENET = _nltk("framenet", "1.7", "CC BY 3.0", "framenet_v17", without=("lu", "miscXML", "docs"))
 VERBNET = _nltk("verbnet", "3.3", "by permission of its author", "verbnet3")
 OMW = _nltk("omw", "1.4", "one for each wordnet; some are share-alike", "omw-1.4")
-SEMCOR = _nltk("semcor", "3.0", "SemCor licence (Princeton)", "semcor")
 REUTERS = _nltk("reuters", "21578", "for research only", "reuters")
-# 750 MB that only the script that trains the frame tables reads, so it is outside the catalogue.
+# Only scripts and benchmarks read these, so they are outside the catalogue.
+SEMCOR = _nltk("semcor", "3.0", "SemCor licence (Princeton)", "semcor")
+FRAMENET = _nltk("framenet", "1.7", "CC BY 3.0", "framenet_v17", without=("lu", "miscXML", "docs"))
 FRAMENET_EXEMPLARS = _nltk("framenet-exemplars", "1.7", "CC BY 3.0", "framenet_v17/lu")
 
 _MINILM = "pkg:huggingface/Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9"
@@ -143,10 +161,8 @@ WORDLLAMA = Resource(
 CATALOGUE = (
     *PIPELINES.values(),
     WORDNET,
-    FRAMENET,
     VERBNET,
     OMW,
-    SEMCOR,
     REUTERS,
     ENCODER,
     MULTILINGUAL_ENCODER,
@@ -242,6 +258,14 @@ def _obtain(resource: Resource, arrivals: Path, scratch: Path) -> dict[Resource,
         owner = next((wanted for wanted in drafts if wanted.keeps(name)), None)
         return drafts[owner] / name.removeprefix(f"{owner.member}/") if owner else None
 
+    if resource.slices:
+        log.info("Downloading %s %s (%.0f MB)", resource.name, resource.version, resource.download_size / 1e6)
+        try:
+            unpack_slices(resource.downloads[0], resource.slices, arrivals, destination)
+        except NoRangesError:
+            log.warning("The server cannot send a part of a file, so the whole package is needed.")
+        else:
+            return drafts
     package = download(resource.downloads[0], arrivals)
     siblings = (r for r in CATALOGUE if r.downloads == resource.downloads and not folder_of(r).exists())
     drafts |= {sibling: scratch / sibling.name for sibling in siblings}

@@ -1,16 +1,21 @@
 """Getting files from conda-forge, Hugging Face or the user's own NLTK data."""
 
 import hashlib
+import io
 import logging
 import os
 import shutil
-from collections.abc import Callable, Iterator
+import tarfile
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 from urllib.parse import urlsplit
 
 from kgcluster.console import log, progress
+from kgcluster.resources import slices
+from kgcluster.resources.slices import Slice
 
 _SERVER_ERROR_TRIES = 4
 
@@ -25,6 +30,10 @@ class Download(NamedTuple):
 
 class DownloadError(Exception):
     """A download did not complete. The message gives the cause, and then the remedy."""
+
+
+class NoRangesError(Exception):
+    """The server sends a whole file when it is asked for a part."""
 
 
 class _Source(NamedTuple):
@@ -44,10 +53,43 @@ def download(item: Download, folder: Path) -> Path:
         shutil.copyfile(local, target)
     else:
         log.info("Downloading %s (%.0f MB)", target.name, item.size / 1e6)
-        _transfer(source, target, item.size)
+        with target.open("ab") as file:
+            _transfer(source, file, item.size, displayed_filename=target.name)
+    return _checked(target, item.sha256, source)
+
+
+def _download_slice(package: Download, part: Slice, folder: Path) -> Path:
+    """A part of the file, checked against its own SHA-256. One that is in `folder` already is used."""
+    from huggingface_hub.utils.tqdm import tqdm
+
+    source = _locate(package.purl)
+    target = folder / f"{PurePosixPath(source.url).name}.{part.offset}"
+    if local := _on_disk(package.purl, source):
+        with local.open("rb") as file:
+            file.seek(part.offset)
+            target.write_bytes(file.read(part.size))
+    elif not target.exists():
+        ranged = source._replace(headers={"Range": f"bytes={part.offset}-{part.offset + part.size - 1}"})
+        arrived = _Bounded(part.size)
+        _transfer(ranged, arrived, part.size, expected_size=part.size, tqdm_class=partial(tqdm, disable=True))
+        target.write_bytes(arrived.getvalue())
+    return _checked(target, part.sha256, source)
+
+
+class _Bounded(io.BytesIO):
+    def __init__(self, size: int) -> None:
+        self._size = size
+
+    def write(self, chunk: Any) -> int:
+        if self.tell() + len(chunk) > self._size:
+            raise NoRangesError
+        return super().write(chunk)
+
+
+def _checked(target: Path, sha256: str, source: _Source) -> Path:
     with target.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
-    if digest != item.sha256:
+    if digest != sha256:
         target.unlink()
         raise DownloadError(
             f"the {target.name} from {source.name} does not match its SHA-256, and was discarded. Try again"
@@ -100,7 +142,7 @@ def _on_disk(purl: str, source: _Source) -> Path | None:
     return path
 
 
-def _transfer(source: _Source, target: Path, size: int) -> None:
+def _transfer(source: _Source, file: BinaryIO, size: int, **options: Any) -> None:
     """Hugging Face's client serves any address. It resumes, waits when told to, and can be put offline."""
     import httpx2
     import tenacity
@@ -114,13 +156,10 @@ def _transfer(source: _Source, target: Path, size: int) -> None:
         reraise=True,
     )
     def get_the_rest() -> None:
-        with target.open("ab") as file:
-            if file.tell() < size:
-                # A byte range of a compressed answer would not continue the file.
-                headers = source.headers | {"Accept-Encoding": "identity"}
-                http_get(
-                    source.url, file, resume_size=file.tell(), headers=headers, displayed_filename=target.name
-                )
+        if file.tell() < size:
+            # A byte range of a compressed answer would not continue the file.
+            headers = source.headers | {"Accept-Encoding": "identity"}
+            http_get(source.url, file, resume_size=file.tell(), headers=headers, **options)
 
     try:
         with _address_hidden(source):
@@ -177,7 +216,10 @@ def _address_hidden(source: _Source) -> Iterator[None]:
             handler.removeFilter(hide)
 
 
-def unpack(package: Path, destination: Callable[[str], Path | None]) -> None:
+_Destination = Callable[[str], Path | None]
+
+
+def unpack(package: Path, destination: _Destination) -> None:
     """Write each file of a conda package to its `destination`, or skip it if it has none."""
     from conda_package_streaming.package_streaming import stream_conda_component
 
@@ -186,9 +228,22 @@ def unpack(package: Path, destination: Callable[[str], Path | None]) -> None:
         for tar, member in stream_conda_component(package.name, raw):
             advance(raw.tell() - position)
             position = raw.tell()
-            if member.isfile() and (target := destination(member.name)):
-                target.parent.mkdir(parents=True, exist_ok=True)
-                target.write_bytes(tar.extractfile(member).read())
+            _extract(tar, member, destination)
+
+
+def unpack_slices(package: Download, parts: Sequence[Slice], folder: Path, destination: _Destination) -> None:
+    """Download slices of a conda package into `folder`, and unpack them likewise."""
+    with progress("Downloading", sum(part.size for part in parts)) as advance:
+        for part in parts:
+            for tar, member in slices.entries(_download_slice(package, part, folder).read_bytes(), part):
+                _extract(tar, member, destination)
+            advance(part.size)
+
+
+def _extract(tar: tarfile.TarFile, member: tarfile.TarInfo, destination: _Destination) -> None:
+    if member.isfile() and (target := destination(member.name)) and (content := tar.extractfile(member)):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(content.read())
 
 
 def copy_from_nltk(corpus_path: str, without: tuple[str, ...], target: Path) -> bool:

@@ -17,14 +17,18 @@ class Mirror(SimpleHTTPRequestHandler):
         file = Path(self.translate_path(self.path))
         if isinstance(fault, int) or not file.is_file():
             return self.send_error(fault or 404)
-        start = int(self.headers.get("Range", "0").removeprefix("bytes=").rstrip("-"))
         data = file.read_bytes()
-        self.send_response(206 if start else 200)
-        if start:
-            self.send_header("Content-Range", f"bytes {start}-{len(data) - 1}/{len(data)}")
-        self.send_header("Content-Length", str(len(data) - start))
+        if self.server.has_ranges and (asked := self.headers["Range"]):
+            first, last = asked.removeprefix("bytes=").split("-")
+            first, last = int(first), int(last or len(data) - 1)
+            self.send_response(206)
+            self.send_header("Content-Range", f"bytes {first}-{last}/{len(data)}")
+            data = data[first : last + 1]
+        else:
+            self.send_response(200)
+        self.send_header("Content-Length", str(len(data)))
         self.end_headers()
-        return self.wfile.write(data[start : -1 if fault else None])
+        return self.wfile.write(data[: -1 if fault else None])
 
     def log_message(self, *_):
         pass
@@ -44,7 +48,7 @@ def cache(tmp_path, monkeypatch):
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     server = HTTPServer(("127.0.0.1", 0), partial(Mirror, directory=tmp_path / "mirror"))
-    server.faults, server.requests = [], []
+    server.faults, server.requests, server.has_ranges = [], [], True
     for variable in ("HF_ENDPOINT", "KGCLUSTER_CONDA_CHANNEL"):
         monkeypatch.setenv(variable, f"http://127.0.0.1:{server.server_port}")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
