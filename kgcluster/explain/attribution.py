@@ -24,8 +24,8 @@ from kgcluster.labels.matching import WORD, Morphology
 
 WORDS, IGNORED, WHOLE = "terms", "ignored", "whole"
 
-# Another processor rounds the encoder's 8-bit sums differently. Below this cosine, it read another text.
-_SAME_READING = 0.98
+# Another processor or release rounds the encoder's 8-bit sums differently. Under this, it read another text.
+_SAME_READING = 0.95
 _HAN = "\u3400-\u9fff"
 _BREAK, _RUN = re.compile(rf"[{_HAN}-]"), re.compile(rf"(?P<han>[{_HAN}]+)|[^{_HAN}-]+")
 

@@ -1,10 +1,11 @@
-"""Dense vectors of texts. A text's vector depends on that text alone, never on its batch."""
+"""Dense vectors of texts. From a packaged encoder, a text's vector never depends on its batch."""
 
 from __future__ import annotations
 
 import re
+import threading
 from abc import ABC, abstractmethod
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -16,10 +17,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from kgcluster.errors import InputError, ResourceError, import_extra
 from kgcluster.extract.languages import stop_words
-from kgcluster.resources import ENCODER, MULTILINGUAL_ENCODER, WORDLLAMA, derived, fetch
+from kgcluster.resources import ENCODER, MULTILINGUAL_ENCODER, WORDLLAMA, Resource, derived, fetch
 
 if TYPE_CHECKING:
-    from tokenizers import Encoding, Tokenizer
+    from tokenizers import Tokenizer
 
 Vectors = NDArray[np.float32]
 
@@ -31,8 +32,9 @@ _STATIC_CHARACTERS = 100_000
 _ENCODER_TOKENS = 64
 # A text of more words than this would not fit in those tokens.
 _ENCODER_WORDS = 48
-_MULTILINGUAL_TOKENS = 64
-_TEXTS_AT_ONCE = 64
+_LONGEST_TOKEN = 16  # characters, in the multilingual vocabulary
+_TOKENS_AT_ONCE = 512
+_LOADING = threading.Lock()  # threads share one copy of a model
 
 _LETTERS = re.compile(r"[^\W\d_]{1,40}")
 # A word that is no part of an address, a path or a code.
@@ -104,142 +106,115 @@ def gist(text: str) -> str:
     With them the encoder's few tokens cover about three times as much of the text.
     """
     opening = text.lstrip()[:_OPENING_CHARACTERS]
-    if len(opening.split()) <= _ENCODER_WORDS:
+    if len(opening.split(maxsplit=_ENCODER_WORDS)) <= _ENCODER_WORDS:
         return opening
-    words = dict.fromkeys(_PLAIN_WORD.findall(opening.lower()))
-    return " ".join(word for word in words if word not in stop_words("en")) or opening
+    words: dict[str, None] = {}
+    for match in _PLAIN_WORD.finditer(opening.lower()):
+        if match[0] not in stop_words("en"):
+            words[match[0]] = None
+            if len(words) == _ENCODER_TOKENS:
+                break
+    return " ".join(words) or opening
 
 
 class _Network:
-    """A tokenizer and a transformer, of which `layers` has an ONNX file for each layer."""
+    """A tokenizer, and a transformer as `encoder_export` writes it."""
 
-    def __init__(self, vocabulary: Path, layers: Path, tokens: int) -> None:
+    def __init__(self, vocabulary: Path, network: Path) -> None:
         from onnxruntime import InferenceSession, SessionOptions
-        from tokenizers import Tokenizer
 
-        self.tokenizer = Tokenizer.from_file(str(vocabulary))
-        self.tokenizer.no_padding()
-        self.tokenizer.enable_truncation(tokens)
+        self.tokenizer = _tokenizer(vocabulary)
         options = SessionOptions()
-        # The worker processes already fill the cores.
+        # Its callers already fill the cores.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        self._layers = [
-            InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
-            for file in sorted(layers.glob("[0-9]*.onnx"))
-        ]
+        options.enable_mem_pattern = False  # it would keep a plan and a buffer for each shape of batch
+        self._session = InferenceSession(str(network), options, providers=["CPUExecutionProvider"])
 
-    def token_vectors(self, texts: Sequence[Encoding]) -> list[Vectors]:
-        """For each text, shape (tokens, dimensions).
-
-        One text a call: activations are quantised over a whole batch, so other texts would shift a vector.
-        But all pass through a layer before any enters the next, so that its weights stay in the CPU's cache.
-        """
-        given = list(map(_inputs, texts))
-        states: list[Any] = [None] * len(texts)
-        for layer in self._layers:
-            names = [wanted.name for wanted in layer.get_inputs()]
-            # The input that the text does not give is the output of the layer before.
-            states = [
-                layer.run(None, {name: inputs.get(name, state) for name in names})[0]
-                for inputs, state in zip(given, states, strict=True)
-            ]
-        return [state[0] for state in states]
+    def token_vectors(self, ids: Sequence[Sequence[int]]) -> Vectors:
+        """Shape (texts, tokens, dimensions), for texts of one length."""
+        inputs = {"ids": np.array(ids, np.int64), "positions": np.arange(len(ids[0]), dtype=np.int64)}
+        vectors: Vectors = self._session.run(None, inputs)[0]
+        return vectors
 
 
-def _inputs(tokens: Encoding) -> dict[str, NDArray[np.int64]]:
-    ids = np.array([tokens.ids], np.int64)
-    return {
-        "input_ids": ids,
-        "attention_mask": np.ones_like(ids),
-        "token_type_ids": np.zeros_like(ids),
-        "positions": np.arange(ids.size, dtype=np.int64),
-    }
+def _tokenizer(vocabulary: Path) -> Tokenizer:
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(vocabulary))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(_ENCODER_TOKENS)
+    return tokenizer
+
+
+_open_network = cache(_Network)
 
 
 class _MeanOfTokens(ABC):
+    """A MiniLM in 8 bits."""
+
+    _resource: Resource
+    _layers: int
+
+    def prepare(self) -> None:
+        self._exported()
+
     def encode(self, texts: Sequence[str]) -> Vectors:
+        """Texts of one length go through the network together, so none is padded."""
         vectors = np.empty((len(texts), 384), np.float32)
-        for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            network, some = self._network(), texts[start : start + _TEXTS_AT_ONCE]
-            tokens = [network.tokenizer.encode(self._read(text)) for text in some]
-            vectors[start : start + len(some)] = [each.mean(axis=0) for each in network.token_vectors(tokens)]
+        if not texts:
+            return vectors
+        network, by_length = self._network(), defaultdict(list)
+        ids = [network.tokenizer.encode(self._read(text)).ids for text in texts]
+        for row, tokens in enumerate(ids):
+            by_length[len(tokens)].append(row)
+        for length, rows in by_length.items():
+            for some in np.array_split(rows, -(-len(rows) * length // _TOKENS_AT_ONCE)):
+                vectors[some] = network.token_vectors([ids[row] for row in some]).mean(axis=1)
         return vectors
 
     def pieces(self, text: str) -> Pieces:
         network = self._network()
         tokens = network.tokenizer.encode(read := self._read(text))
-        [vectors] = network.token_vectors([tokens])
+        [vectors] = network.token_vectors([tokens.ids])
         return Pieces(read, np.array(tokens.offsets, np.int64), vectors * np.float32(1 / len(vectors)))
+
+    def _network(self) -> _Network:
+        with _LOADING:
+            return _open_network(fetch(self._resource) / "tokenizer.json", self._exported())
+
+    def _exported(self) -> Path:
+        folder = fetch(self._resource)
+
+        def build(file: Path) -> None:
+            from kgcluster.extract.encoder_export import export_encoder, read_tensors
+
+            export_encoder(read_tensors(folder), self._layers, _tokenizer(folder / "tokenizer.json"), file)
+
+        return derived(f"{folder.name}-batched-1.onnx", build)
 
     @abstractmethod
     def _read(self, text: str) -> str:
         """What the network is given of the text."""
 
-    @abstractmethod
-    def _network(self) -> _Network: ...
-
 
 class MiniLM(_MeanOfTokens):
-    """all-MiniLM-L6-v2 in 8 bits, over the first tokens of a text's `gist`."""
+    """all-MiniLM-L6-v2, over the first tokens of a text's `gist`."""
 
     name = f"{ENCODER.name}-{ENCODER.version}-gist{_ENCODER_TOKENS}"
-
-    def prepare(self) -> None:
-        _minilm_layers()
+    _resource, _layers = ENCODER, 6
 
     def _read(self, text: str) -> str:
         return gist(text)
 
-    def _network(self) -> _Network:
-        return _load_minilm()
-
-
-def _minilm_layers() -> Path:
-    network = fetch(ENCODER) / "model_quantized.onnx"
-
-    def build(folder: Path) -> None:
-        from kgcluster.extract.encoder_export import split_encoder
-
-        split_encoder(network, folder)
-
-    return derived(f"{ENCODER.name}-{ENCODER.version}-layers-1", build)
-
-
-@cache
-def _load_minilm() -> _Network:
-    return _Network(fetch(ENCODER) / "tokenizer.json", _minilm_layers(), _ENCODER_TOKENS)
-
 
 class MultilingualMiniLM(_MeanOfTokens):
-    """paraphrase-multilingual-MiniLM-L12-v2 in 8 bits, over the first tokens of a text."""
+    """paraphrase-multilingual-MiniLM-L12-v2, over the first tokens of a text."""
 
-    name = f"{MULTILINGUAL_ENCODER.name}-{MULTILINGUAL_ENCODER.version}-first{_MULTILINGUAL_TOKENS}"
-
-    def prepare(self) -> None:
-        _multilingual_layers()
+    name = f"{MULTILINGUAL_ENCODER.name}-{MULTILINGUAL_ENCODER.version}-first{_ENCODER_TOKENS}"
+    _resource, _layers = MULTILINGUAL_ENCODER, 12
 
     def _read(self, text: str) -> str:
-        return " ".join(text.lstrip()[:_OPENING_CHARACTERS].split())
-
-    def _network(self) -> _Network:
-        return _load_multilingual()
-
-
-def _multilingual_layers() -> Path:
-    model = fetch(MULTILINGUAL_ENCODER)
-
-    def build(folder: Path) -> None:
-        from kgcluster.extract.encoder_export import export_encoder
-
-        export_encoder(model, folder)
-
-    return derived(f"{model.name}-layers-1", build)
-
-
-@cache
-def _load_multilingual() -> _Network:
-    tokenizer = fetch(MULTILINGUAL_ENCODER) / "tokenizer.json"
-    return _Network(tokenizer, _multilingual_layers(), _MULTILINGUAL_TOKENS)
+        return " ".join(text.lstrip()[:_OPENING_CHARACTERS].split())[: _ENCODER_TOKENS * _LONGEST_TOKEN]
 
 
 class StaticVectors:
@@ -274,7 +249,8 @@ class StaticVectors:
 
 @lru_cache(maxsize=50_000)
 def _word_vector(word: str) -> Vectors:
-    tokenizer, table = _load_wordllama()
+    with _LOADING:
+        tokenizer, table = _load_wordllama()
     # Case tells Apple from apple, but a long word in capitals is a headline's, and tokenises badly.
     if len(word) > 3 and word.isupper():
         word = word.lower()
@@ -304,10 +280,7 @@ class NamedModel:
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         openings = [text.lstrip()[:_OPENING_CHARACTERS] for text in texts]
-        # Padding to a batch's longest text changes the last bits of the others' vectors.
-        return np.asarray(
-            _load_named(self.name).encode(openings, batch_size=1, show_progress_bar=False), np.float32
-        )
+        return np.asarray(_load_named(self.name).encode(openings, show_progress_bar=False), np.float32)
 
 
 @cache

@@ -132,7 +132,9 @@ def test_languages_join_by_subject_under_labels_in_the_main_one(tmp_path):
 
 
 def test_a_stray_line_needs_no_other_model(news, monkeypatch):
-    monkeypatch.setattr(vectors, "_multilingual_layers", lambda: pytest.fail("the encoder was switched"))
+    monkeypatch.setattr(
+        vectors.MultilingualMiniLM, "_exported", lambda _: pytest.fail("the encoder was switched")
+    )
     with Corpus(jobs=1) as corpus:
         stories = [{"id": story["id"], "text": story["text"]} for story in news]
         run = corpus.cluster(3, data=stories + records("de")[:1]).run
