@@ -18,6 +18,7 @@ from kgcluster.errors import InputError
 from kgcluster.extract.vectors import Encodes
 from kgcluster.features import Features, Floats, Ints, Selection
 from kgcluster.ingest.workspace import PRECOMPUTED, Workspace
+from kgcluster.queries.lens_files import may_read_events
 from kgcluster.readers import ReadOptions, as_string
 from kgcluster.records import Steering
 from kgcluster.runs.assign import read_aside
@@ -102,6 +103,7 @@ class SemanticClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clust
         """
         records = _records(X)
         apart = [self.apart_from] if isinstance(self.apart_from, str | os.PathLike) else [*self.apart_from]
+        lenses = [lens for lens in (self.by, *apart) if lens is not None]
         if groups is not None:
             if len(groups) != len(records):
                 raise InputError(f"There are {len(groups)} groups for {len(records)} texts.")
@@ -119,6 +121,8 @@ class SemanticClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clust
             jobs=self.n_jobs,
             executor=self.executor,
         ) as corpus:
+            # No caller can see this graph, so it holds only what the run will read.
+            corpus.workspace.words_only = self.method == "fusion" and not any(map(may_read_events, lenses))
             corpus.add(records, text_columns="text", embeddings=embeddings)
             options = self.method_options or {}
             result = corpus.cluster(

@@ -1,11 +1,12 @@
 """Texts to annotations: parses them, and runs each annotator in turn."""
 
 import gc
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from functools import reduce
-from itertools import groupby
+from itertools import groupby, repeat
 from typing import NamedTuple
 
 from kgcluster.extract.aliases import NameLinker
@@ -55,18 +56,22 @@ class Annotator:
             self._names, self._amounts = NameLinker(lexicons), AmountFinder(lexicons)
             self._nominals = NominalReader(lexicons, self._classes)
 
-    def annotate(self, texts: Sequence[str], dates: Sequence[date | None] = ()) -> Iterator[Annotations]:
-        """`dates` are the days on which the texts were written, from which "yesterday" is counted."""
-        for _, sections in groupby(
-            self._sections(texts, dates or [None] * len(texts)), lambda pair: pair[0].document
-        ):
+    def annotate(
+        self, texts: Sequence[str], dates: Sequence[date | None] = (), *, words_only: bool = False
+    ) -> Iterator[Annotations]:
+        """`dates` are the days on which the texts were written, from which "yesterday" is counted.
+
+        `words_only` gives the same words and mentions, and no sentences, events or chains.
+        """
+        read = self._sections(texts, dates or [None] * len(texts), words_only)
+        for _, sections in groupby(read, lambda pair: pair[0].document):
             found = reduce(_extended, (section for _, section in sections))
-            found.chains = lexical_chains(list(found.words), self._lexicons)
+            found.chains = [] if words_only else lexical_chains(list(found.words), self._lexicons)
             found.language = self._parser.language.code
             yield found
 
     def _sections(
-        self, texts: Sequence[str], dates: Sequence[date | None]
+        self, texts: Sequence[str], dates: Sequence[date | None], words_only: bool
     ) -> Iterator[tuple[_Section, Annotations]]:
         parts = (
             _Section(i, *part, dates[i])
@@ -75,19 +80,22 @@ class Annotator:
         )
         for batch in batches(parts, lambda section: len(section.text) + 1, BATCH_CHARACTERS):
             with _collector_paused():
-                read = self._read_batch(batch)
+                read = self._read_batch(batch, words_only)
             yield from zip(batch, read, strict=True)
 
-    def _read_batch(self, batch: Sequence[_Section]) -> list[Annotations]:
+    def _read_batch(self, batch: Sequence[_Section], words_only: bool) -> list[Annotations]:
         parses = list(self._parser.parse(section.text for section in batch))
         for section, parse in zip(batch, parses, strict=True):
             if section.offset:
                 parse.starts = [section.offset + start for start in parse.starts]
                 parse.ends = [section.offset + end for end in parse.ends]
         names = find_names(parses, self._parser.pipeline, self._grammar)
-        return list(map(self._read, parses, names, (section.written for section in batch)))
+        dates = (section.written for section in batch)
+        return list(map(self._read, parses, names, dates, repeat(words_only)))
 
-    def _read(self, parse: Parse, occurrences: list[Occurrence], written: date | None) -> Annotations:
+    def _read(
+        self, parse: Parse, occurrences: list[Occurrence], written: date | None, words_only: bool
+    ) -> Annotations:
         terms = self._senses.terms(parse)
         named, mentions = self._names.link(parse, occurrences, terms)
         nouns: list[Clause] = []
@@ -105,6 +113,9 @@ class Annotator:
         words = self._words.read(
             parse, terms, frames, verbs, named.keys() | referents.measures.keys() | referents.counts.keys()
         )
+        found = Annotations(len(parse.words), words=Counter(words.content), mentions=mentions)
+        if words_only:
+            return found
         actions = {clause.verb: (clause, self._action_of_noun(parse, clause, frames)) for clause in nouns}
         actions |= {
             clause.verb: (clause, action) for clause, action in zip(verbs, words.actions, strict=True)
@@ -113,11 +124,8 @@ class Annotator:
             (clause, action, self._roles(parse, clause, action.frame))
             for _, (clause, action) in sorted(actions.items())
         ]
-        events = EventBuilder(parse, self._grammar, referents, words.of_token).events(read)
-        found = Annotations(
-            len(parse.words), list(map(parse.span, parse.sentences)), events=events, mentions=mentions
-        )
-        found.words.update(words.content)
+        found.events = EventBuilder(parse, self._grammar, referents, words.of_token).events(read)
+        found.sentences = list(map(parse.span, parse.sentences))
         return found
 
     def _noun_clauses(

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -83,9 +84,15 @@ def _identifier() -> Any:
     """Unpacking py3langid's model takes longer than identifying a corpus, so the cache keeps it unpacked."""
     from py3langid.langid import LanguageIdentifier
 
-    name = f"py3langid-{version('py3langid')}-tables-1.npz"
+    def build(folder: Path) -> None:
+        folder.mkdir()
+        for part, table in _tables().items():
+            np.save(folder / f"{part}.npy", table)
+
+    tables: dict[str, Any]
     try:
-        tables = np.load(derived(name, lambda file: np.savez(file, **_tables())))
+        folder = derived(f"py3langid-{version('py3langid')}-tables-2", build)
+        tables = {part: np.asarray(np.load(folder / f"{part}.npy", mmap_mode="r")) for part in _PARTS}
     except ResourceError:  # a read-only cache
         tables = _tables()
     weights, priors, codes, moves, outputs, rows = (tables[part] for part in _PARTS)

@@ -1,15 +1,24 @@
 """Sending texts to the workers in batches, and storing the graphs and vectors that come back."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from importlib import import_module
 
 from kgcluster.console import progress
 from kgcluster.extract.asides import Aside, masked
 from kgcluster.extract.languages import LANGUAGE_NAMES, Language, language_of, pipeline_for
 from kgcluster.extract.preprocessing import batches
-from kgcluster.extract.vectors import MULTILINGUAL, Encoder, OwnEncoder, open_encoders
-from kgcluster.ingest.workers import Batch, BatchResult, Recipe, Workers, import_parser, read_batch
+from kgcluster.extract.vectors import MULTILINGUAL, Encoder, NamedModel, OwnEncoder, open_encoders
+from kgcluster.ingest.workers import (
+    Batch,
+    BatchResult,
+    Recipe,
+    Workers,
+    encode_batch,
+    import_parser,
+    read_batch,
+)
 from kgcluster.ingest.workspace import Workspace
 from kgcluster.kg import documents
 from kgcluster.kg.aside_graph import aside_nquads
@@ -24,7 +33,9 @@ Unwrap = Callable[[Document], list[Aside]]
 
 _BATCH_CHARACTERS = 60_000
 # What a document costs besides its length, in characters' worth of time.
-_DOCUMENT_CHARACTERS = 300
+_DOCUMENT_CHARACTERS = 100
+# The encoder reads about this many characters of a text, each in twice the time that parsing it takes.
+_ENCODED_CHARACTERS = 300
 
 
 def prepare_language(spec: str) -> None:
@@ -43,12 +54,27 @@ def _prepare_parser(language: Language) -> None:
         verbnet.prepare()
 
 
-def start_workers(workspace: Workspace, total: int, *, to_parse: bool = True) -> Workers:
-    """For texts whose workloads add up to `total`."""
-    warm_up = import_parser if to_parse and not workspace.language.folder else None
+def start_workers(
+    workspace: Workspace, workloads: Sequence[int], *, to_parse: bool = True, to_encode: bool = False
+) -> Workers:
+    """For texts with these workloads."""
+    total = sum(workloads)
+    encoding = 2 * sum(min(each, _ENCODED_CHARACTERS) for each in workloads) if to_encode else 0
     return Workers(
-        total // _BATCH_CHARACTERS, jobs=workspace.jobs, executor=workspace.executor, warm_up=warm_up
+        total // _BATCH_CHARACTERS,
+        jobs=workspace.jobs,
+        executor=workspace.executor,
+        share=total / (total + encoding) if to_parse else 0,
+        warm_up=None if workspace.language.folder else import_parser,
     )
+
+
+def runs_once(workspace: Workspace, encoder: Encoder) -> bool:
+    """Whether it encodes all the texts by itself, when their vectors are needed, and not batch by batch.
+
+    A user's object cannot leave this process, and sentence-transformers picks its own device and threads.
+    """
+    return isinstance(encoder, OwnEncoder) or (isinstance(encoder, NamedModel) and not workspace.executor)
 
 
 def parse_into(
@@ -69,11 +95,11 @@ def parse_into(
             _prepare_parser(language)
     loader, vectors, done = Loader(store, workspace.lexicons), [], 0
     main = workspace.language.code
-    recipe = Recipe(
-        store.iris, main, {main: store.manifest.language} | store.manifest.pipelines, workspace.lexicon_files
-    )
-    # A user's own object stays in this process, and encodes when its vectors are needed.
-    portable = tuple(encoder for encoder in encoders if not isinstance(encoder, OwnEncoder))
+    pipelines = {main: store.manifest.language} | store.manifest.pipelines
+    recipe = Recipe(store.iris, main, pipelines, workspace.lexicon_files, workspace.words_only)
+    for encoder in (encoders := list(encoders)):
+        encoder.prepare()
+    portable = tuple(encoder for encoder in encoders if not runs_once(workspace, encoder))
     for batch, result in results(workers, texts, total, unwrap, recipe, portable, languages):
         vectors += vector_rows(batch, result.vectors)
         loader.add_shared(result.shared)
@@ -103,10 +129,9 @@ def results(
     languages: dict[str, str] | None = None,
 ) -> Iterator[tuple[list[Document], BatchResult]]:
     """Each batch of `texts` with what a worker made of it, as they finish."""
-    for encoder in encoders:
-        encoder.prepare()
     waiting: dict[str, Document] = {}
     asides: dict[str, list[Aside]] = {}
+    encoding: dict[str, Future[dict[str, Vectors]]] = {}  # by a batch's first id
 
     def tasks() -> Iterator[Batch]:
         for batch in batches(texts, workload, _BATCH_CHARACTERS):
@@ -114,14 +139,21 @@ def results(
             asides.update((document.id, unwrap(document)) for document in batch)
             dates = {document.id: documents.written_on(document.metadata) for document in batch}
             codes = {d.id: languages[d.id] for d in batch} if languages else {}
-            yield Batch({d.id: masked(d.text, asides[d.id]) for d in batch}, recipe, encoders, dates, codes)
+            task = Batch({d.id: masked(d.text, asides[d.id]) for d in batch}, recipe, encoders, dates, codes)
+            if workers.threads:
+                encoding[batch[0].id] = workers.threads.submit(encode_batch, task)
+                task = replace(task, encoders=())
+            yield task
 
     with progress("Reading" if recipe else "Encoding", total) as advance:
         for task, result in workers.completed(read_batch, tasks()):
+            batch = [waiting.pop(identifier) for identifier in task.texts]
+            if workers.threads:
+                result.vectors = encoding.pop(batch[0].id).result()
             for identifier in task.texts:
                 if (found := asides.pop(identifier)) and recipe:
                     result.graphs[identifier] += aside_nquads(recipe.iris, identifier, found)
-            yield (batch := [waiting.pop(identifier) for identifier in task.texts]), result
+            yield batch, result
             advance(sum(map(workload, batch)))
 
 

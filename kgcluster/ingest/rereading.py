@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from kgcluster.console import counted, log
-from kgcluster.extract.vectors import OwnEncoder
+from kgcluster.console import counted, log, progress
+from kgcluster.extract.preprocessing import batches
 from kgcluster.features import Selection
 from kgcluster.ingest import survey
-from kgcluster.ingest.dispatch import parse_into, results, start_workers, vector_rows, workload
+from kgcluster.ingest.dispatch import parse_into, results, runs_once, start_workers, vector_rows, workload
 from kgcluster.ingest.unwrapping import Unwrapper
 from kgcluster.ingest.workspace import Workspace
 from kgcluster.kg import documents
 from kgcluster.kg.aside_graph import content_of, read_asides
 from kgcluster.kg.loading import Loader
-from kgcluster.kg.run_graph import read_run, run_numbers
+from kgcluster.kg.run_graph import read_header, run_numbers
 from kgcluster.kg.store import Store
 from kgcluster.readers import Document
+
+_TEXTS_A_CALL = 4_096  # so that an interrupted run keeps most of its vectors
 
 
 def parse_again(source: Store, workspace: Workspace, ids: Sequence[str]) -> None:
@@ -28,10 +30,10 @@ def parse_stored(
     """Parse stored documents, with the wrapping and the language that are recorded for each."""
     recorded = documents.languages(source)
     languages = {identifier: recorded.get(identifier, workspace.language.code) for identifier in ids}
-    total = sum(map(workload, _stored(source, ids)))
+    workloads = list(map(workload, _stored(source, ids)))
     texts, unwrap = _stored(source, ids), lambda document: read_asides(source, document.id)
-    with start_workers(workspace, total) as workers:
-        parse_into(workspace, workers, texts, languages, total, unwrap, (), add)
+    with start_workers(workspace, workloads) as workers:
+        parse_into(workspace, workers, texts, languages, sum(workloads), unwrap, (), add)
 
 
 def unwrap_again(workspace: Workspace) -> None:
@@ -48,16 +50,16 @@ def unwrap_again(workspace: Workspace) -> None:
         log.info("Reading %s again, whose wrapping has changed", counted(len(changed), "document"))
         choices = {
             workspace.encoder,
-            *(read_run(store, n, members=False).encoder for n in run_numbers(store)),
+            *(read_header(store, n).encoder for n in run_numbers(store)),
         }
         digests = {documents.digest_of(store, identifier) for identifier in changed}
         workspace.vectors.forget(digests, but=workspace.irreplaceable(choices))
-        total = sum(map(workload, _stored(store, changed)))
+        workloads = list(map(workload, _stored(store, changed)))
         survey.record_main_language(workspace)
         texts = {d.id: survey.opening(d.text, unwrap(d.text)) for d in _stored(store, changed)}
         languages = survey.languages_of(workspace, texts)
-        with start_workers(workspace, total) as workers:
-            stored = _stored(store, changed)
+        with start_workers(workspace, workloads) as workers:
+            stored, total = _stored(store, changed), sum(workloads)
             parse_into(
                 workspace, workers, stored, languages, total, unwrap.counting, (), Loader.replace_graph
             )
@@ -70,15 +72,22 @@ def encode_missing(workspace: Workspace, selection: Selection, encoder: str) -> 
     store = workspace.store
     id_of = dict(zip(selection.digests, selection.representatives, strict=True))
     for model in workspace.encoders(encoder).values():
-        missing = list(_stored(store, map(id_of.__getitem__, workspace.vectors.missing(model.name, id_of))))
-        if missing and isinstance(model, OwnEncoder):
-            contents = [content_of(store, document.id) for document in missing]
-            workspace.vectors.put(vector_rows(missing, {model.name: model.encode(contents)}))
-        elif missing:
-            total, unwrap = sum(map(workload, missing)), lambda document: read_asides(store, document.id)
-            with start_workers(workspace, total, to_parse=False) as workers:
-                for batch, result in results(workers, missing, total, unwrap, None, (model,)):
-                    workspace.vectors.put(vector_rows(batch, result.vectors))
+        if not (missing := workspace.vectors.missing(model.name, id_of)):
+            continue
+        model.prepare()
+        if runs_once(workspace, model):
+            with progress("Encoding", len(missing)) as advance:
+                for digests in batches(missing, lambda _: 1, _TEXTS_A_CALL):
+                    vectors = model.encode([content_of(store, id_of[digest]) for digest in digests])
+                    workspace.vectors.put(zip(digests, [model.name] * len(digests), vectors, strict=True))
+                    advance(len(digests))
+            continue
+        ids = [id_of[digest] for digest in missing]
+        workloads = list(map(workload, _stored(store, ids)))
+        texts, unwrap = _stored(store, ids), lambda document: read_asides(store, document.id)
+        with start_workers(workspace, workloads, to_parse=False) as workers:
+            for batch, result in results(workers, texts, sum(workloads), unwrap, None, (model,)):
+                workspace.vectors.put(vector_rows(batch, result.vectors))
 
 
 def _stored(store: Store, ids: Iterable[str]) -> Iterator[Document]:

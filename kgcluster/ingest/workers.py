@@ -1,15 +1,18 @@
 """Parsing and encoding batches of texts: in this process, on every core, or on the user's executor.
 
-A worker needs nothing from the parent's disk.
+On this machine, processes parse, and threads encode with one copy of the model. A worker needs nothing
+from the parent's disk.
 """
 
 import gc
+import math
 import multiprocessing
 import os
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
@@ -40,12 +43,16 @@ _ONE_AT_A_TIME = threading.Lock()
 
 @dataclass(frozen=True)
 class Recipe:
-    """How to turn a text into a graph. `pipelines` are by language code, and `language` is the main one."""
+    """How to turn a text into a graph. `pipelines` are by language code, and `language` is the main one.
+
+    With `words_only`, the graph has the text's words and names, and no sentences, events or chains.
+    """
 
     iris: Iris
     language: str
     pipelines: dict[str, str]
     lexicons: tuple[LexiconFile, ...]
+    words_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,11 +75,14 @@ class BatchResult:
     vectors: dict[str, Vectors] = field(default_factory=dict)
 
 
+def encode_batch(batch: Batch) -> dict[str, Vectors]:
+    contents = list(map(plain, batch.texts.values())) if batch.encoders else []
+    return {encoder.name: encoder.encode(contents) for encoder in batch.encoders}
+
+
 def read_batch(batch: Batch) -> BatchResult:
-    texts = list(batch.texts.values())
-    contents = list(map(plain, texts))
     with _ONE_AT_A_TIME:
-        result = BatchResult(vectors={encoder.name: encoder.encode(contents) for encoder in batch.encoders})
+        result = BatchResult(vectors=encode_batch(batch))
         if recipe := batch.recipe:
             writer = GraphWriter(recipe.iris)
             for code in sorted(set(batch.languages.values())):
@@ -82,7 +92,8 @@ def read_batch(batch: Batch) -> BatchResult:
                 reader = annotator(
                     spec or tokeniser_for(code), recipe.lexicons, None if spec else recipe.language
                 )
-                annotated = reader.annotate([batch.texts[i] for i in ids], list(map(batch.dates.get, ids)))
+                texts, dates = [batch.texts[i] for i in ids], list(map(batch.dates.get, ids))
+                annotated = reader.annotate(texts, dates, words_only=recipe.words_only)
                 for identifier, annotations in zip(ids, annotated, strict=True):
                     result.graphs[identifier] = writer.nquads(identifier, annotations)
             result.shared = writer.shared
@@ -112,7 +123,7 @@ Task = TypeVar("Task")
 Done = TypeVar("Done")
 
 # Enough waiting work that no worker idles while the store loads a batch.
-_TASKS_AHEAD_PER_WORKER = 24
+_TASKS_AHEAD_PER_WORKER = 12
 _TASKS_AHEAD_ELSEWHERE = 128
 # Starting a worker takes about as long as reading this many batches.
 _BATCHES_PER_WORKER = 2
@@ -127,7 +138,10 @@ _WORKER_ENVIRONMENT = {
 
 
 class Workers:
-    """Those for about `expected` tasks. Processes start at once, and run `warm_up` while they wait."""
+    """Those for about `expected` tasks. Processes start at once, and run `warm_up` while they wait.
+
+    Unless the user gives `jobs`, processes get their `share` of the cores. The threads use what is left.
+    """
 
     def __init__(
         self,
@@ -135,44 +149,62 @@ class Workers:
         *,
         jobs: int | None,
         executor: Executor | None,
+        share: float = 1,
         warm_up: Callable[[], None] | None = None,
     ) -> None:
         self._executor, self._ahead = executor, _TASKS_AHEAD_ELSEWHERE
         self._pool: Any = None
+        self.threads: Executor | None = None
         if executor:
             return
         import loky
 
         # As in joblib, -1 is every core and -2 all but one.
-        wanted = jobs if jobs and jobs > 0 else loky.cpu_count() + 1 + (jobs or -1)
-        count = min(wanted, expected // _BATCHES_PER_WORKER)
+        cores = jobs if jobs and jobs > 0 else loky.cpu_count() + 1 + (jobs or -1)
+        if cores <= 1:
+            return
+        count = min(cores if jobs and share else math.ceil(share * cores), expected // _BATCHES_PER_WORKER)
+        self.threads, self._ahead = ThreadPoolExecutor(cores), cores * _TASKS_AHEAD_PER_WORKER
         # A daemon, such as a worker of multiprocessing.Pool, may start no process.
-        if count > 1 and not multiprocessing.current_process().daemon:
+        if count and not multiprocessing.current_process().daemon:
             # loky does not import the user's script again, so that needs no __main__ guard.
             self._executor = self._pool = loky.ProcessPoolExecutor(
                 count, initializer=_start_worker, initargs=(os.getpid(), warm_up), env=_WORKER_ENVIRONMENT
             )
-            self._ahead = count * _TASKS_AHEAD_PER_WORKER
             self._pool.submit(os.getpid)  # loky starts its processes with the first task
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stop()
+        self._stop_processes()
+        if self.threads:
+            self.threads.shutdown(cancel_futures=True)
 
     def completed(self, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Iterator[tuple[Task, Done]]:
         """Each task with its result, as they finish; only a bounded number is held. Call it once."""
         if self._executor:
             yield from _through(self._executor, work, iter(tasks), self._ahead)
         else:
-            yield from ((task, work(task)) for task in tasks)
-        self._stop()  # what comes next may need their memory
+            yield from (
+                (task, work(task)) for task in _drawn_ahead(tasks, self._ahead if self.threads else 0)
+            )
+        self._stop_processes()  # what comes next may need their memory
 
-    def _stop(self) -> None:
+    def _stop_processes(self) -> None:
         if pool := self._pool:
             self._pool = None
             pool.shutdown(kill_workers=True)
+
+
+def _drawn_ahead(tasks: Iterable[Task], ahead: int) -> Iterator[Task]:
+    """Drawing a task sets the threads to work on their part of it."""
+    drawn: deque[Task] = deque()
+    for task in tasks:
+        drawn.append(task)
+        if len(drawn) > ahead:
+            yield drawn.popleft()
+    yield from drawn
 
 
 @contextmanager

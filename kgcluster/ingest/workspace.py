@@ -38,6 +38,7 @@ class Settings(NamedTuple):
     encoder_objects: "dict[str, dict[str, Encoder]]"
     boilerplate: frozenset[str] = frozenset()
     encoder: str = "default"
+    words_only: bool = False
 
 
 class Workspace:
@@ -54,6 +55,7 @@ class Workspace:
         self.inputs: set[Path] = set()
         self._own_iris: set[str] = set()
         self.inherited_boilerplate = frozenset[str]()
+        self.words_only = False  # for a graph that no user will see: see `Recipe`
         self.learns = True  # whether new texts may show new boilerplate
         self._encoder_objects: dict[str, dict[str, Encoder]] = {}
         self._home = store.folder.resolve().parent if store.folder else Path.cwd()
@@ -94,7 +96,7 @@ class Workspace:
         workspace = cls(store or Store(settings.manifest), **pool)
         workspace.lexicon_files, workspace._encoder_objects = settings.lexicon_files, settings.encoder_objects
         workspace.inherited_boilerplate = settings.boilerplate
-        workspace._encoder = settings.encoder
+        workspace._encoder, workspace.words_only = settings.encoder, settings.words_only
         return workspace
 
     def detached(self) -> "Workspace":
@@ -109,9 +111,8 @@ class Workspace:
 
     @property
     def settings(self) -> Settings:
-        return Settings(
-            self.store.manifest, self.lexicon_files, self._encoder_objects, self.boilerplate, self._encoder
-        )
+        shared = self.store.manifest, self.lexicon_files, self._encoder_objects
+        return Settings(*shared, self.boilerplate, self._encoder, self.words_only)
 
     @property
     def boilerplate(self) -> frozenset[str]:
@@ -273,6 +274,9 @@ class _AbsentEncoder:
     """Stands for vectors that the user supplied. Those in the cache serve, and no more can be made."""
 
     name: str
+
+    def prepare(self) -> None:
+        """There is nothing to load."""
 
     def encode(self, texts: list[str]) -> NoReturn:
         remedy = (

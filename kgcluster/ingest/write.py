@@ -51,7 +51,9 @@ def write_plan(
 
     if count:
         # The workers start up while this process looks the texts over.
-        with start_workers(workspace, total) as workers:
+        with start_workers(
+            workspace, workloads, to_encode=(encoder or workspace.encoder) != "none"
+        ) as workers:
             # From the whole input, so that a run that resumes learns what the interrupted one did.
             unwrapper = Unwrapper(workspace, plan.texts() if workspace.learns else (), workspace.boilerplate)
             asides = {document.id: unwrapper.counting(document) for document in plan.to_parse()}

@@ -18,7 +18,8 @@ from kgcluster.kg.terms import (
 from kgcluster.lexicon import Lexicon
 from kgcluster.readers import Document
 
-_SMALLEST_LOAD, _LARGEST_LOAD = 8 << 20, 192 << 20  # bytes of N-Quads
+# Bytes of N-Quads. A load takes about five times as much memory.
+_SMALLEST_LOAD, _LARGEST_LOAD = 32 << 20, 160 << 20
 
 
 class Loader:
@@ -67,12 +68,12 @@ class Loader:
     def is_due(self, progress: float) -> bool:
         """Whether to commit now, with this share of the work done.
 
-        After each load the store rewrites much of what it holds, so loads double. Near the end they shrink
-        again, since the last one runs while the other cores have nothing to do.
+        After each load the store rewrites much of what it holds, so loads grow with it. Near the end they
+        shrink again, since the last one runs while the other cores have nothing to do.
         """
         to_come = (self._loaded + self._additions.tell()) * (1 / progress - 1)
-        due = max(_SMALLEST_LOAD, min(self._loaded, 3 * to_come, _LARGEST_LOAD))
-        return self._additions.tell() >= due or self._replacements.tell() >= _SMALLEST_LOAD
+        due = max(_SMALLEST_LOAD, min(self._loaded / 3, 3 * to_come, _LARGEST_LOAD))
+        return self._additions.tell() >= due or 4 * self._replacements.tell() >= _SMALLEST_LOAD
 
     def commit(self) -> None:
         if self._additions.tell():

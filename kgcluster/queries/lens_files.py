@@ -82,3 +82,9 @@ def settings_of(query: str) -> Settings:
                 raise QueryError(f"A lens can be apart from {', '.join(packaged_lenses())}, not {value!r}.")
             settings = settings._replace(apart_from=names)
     return settings
+
+
+def may_read_events(lens: QueryLike) -> bool:
+    """A packaged lens's query shows whether it does. Any other may read anything."""
+    packaged = packaged_lenses().get(lens.lower()) if isinstance(lens, str) else None
+    return packaged is None or "?event" in packaged.text

@@ -17,7 +17,7 @@ from kgcluster.kg.store import Store
 
 COMMAND = ("cluster", "news.csv", "-k", "4", "--jobs", "1", "--base-iri", "https://example.org/news/")
 # Small batches and loads give the forty documents several commits.
-SMALL_BATCHES, SMALL_LOADS = {"_BATCH_CHARACTERS": 4000}, {"_SMALLEST_LOAD": 1, "_LARGEST_LOAD": 1}
+SMALL_BATCHES, SMALL_LOADS = {"_BATCH_CHARACTERS": 1800}, {"_SMALLEST_LOAD": 1, "_LARGEST_LOAD": 1}
 
 
 def run_with(preamble, folder):

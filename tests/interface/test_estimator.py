@@ -13,6 +13,7 @@ from kgcluster import Corpus, SemanticClusterer, Steering
 from kgcluster.errors import InputError
 
 NEW = ["The price of crude oil fell.", "Fry the garlic in butter."]
+PURCHASES = [(name, place) for name in ("Siemens", "Toyota") for place in ("Paris", "Osaka", "Brazil")]
 
 
 class Hashing:
@@ -97,3 +98,21 @@ def test_a_result_shows_as_a_table_and_its_labels_as_text(store_copy):
     assert "<td>&lt;b&gt;oil&lt;/b&gt;</td>" in result._repr_html_()
     assert list(result.to_pandas()["cluster"]) == list(result.labels)
     assert sum(kind == "document" for _, kind in result.to_networkx().nodes(data="kind")) == 40
+
+
+@pytest.mark.parametrize(
+    "lens",
+    [{}, *({"by": name} for name in Corpus.lenses() if name != "own-kinds"), {"apart_from": "actions"}],
+    ids=str,
+)
+def test_building_only_what_the_lens_reads_gives_what_a_whole_graph_does(frame, lens):
+    texts = [*frame["text"], *(f"{name} bought a plant in {place}." for name, place in PURCHASES)]
+    estimator = SemanticClusterer(3, n_jobs=1, **lens).fit(texts)
+    with Corpus(jobs=1) as corpus:
+        result = corpus.cluster(3, data=[{"id": n, "text": text} for n, text in enumerate(texts)], **lens)
+    assert list(estimator.probabilities_) == [member.score for member in result.memberships]
+    assert list(estimator.labels_) == list(result.labels)
+    assert [(c.label, c.phrases, c.concepts, c.frames) for c in estimator.clusters_] == [
+        (c.label, c.phrases, c.concepts, c.frames) for c in result.clusters
+    ]
+    assert estimator._settings.words_only == ("actions" not in lens.values())
