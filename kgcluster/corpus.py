@@ -376,6 +376,7 @@ class Corpus:
             if plan:
                 fit.add_input(workspace, request, plan, is_all=not (everything or where or ids))
                 ids = plan.ids if ids is None else ids
+        del plan  # it has a record for each document
         result = Result(workspace, fit.cluster(workspace, request, self.ids if everything else ids))
         for path in outputs:
             result.export(path, with_input=with_input and path.suffix.lower() in TABLES)

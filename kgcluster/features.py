@@ -1,6 +1,6 @@
 """What every method clusters on."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -31,7 +31,8 @@ class Features:
     `views` pulls each from the graph when it is first asked for, so a method pays only for those it
     uses. `own_views` names the ones that the user's queries add. `vectors` holds the dense ones
     ("encoder", "static"), and may be empty. `copies` counts the documents that share each row's text.
-    `own_vectors` says that the user chose the encoder, or gave its vectors.
+    `own_vectors` says that the user chose the encoder, or gave its vectors. `remembered` takes a key and a
+    function, and gives the function's result from a cache if it can.
     """
 
     views: Mapping[str, View]
@@ -40,6 +41,7 @@ class Features:
     own_views: tuple[str, ...] = ()
     own_vectors: bool = False
     focus: Focus = field(default_factory=Focus)
+    remembered: Callable[[str, Callable[[], Ints]], Ints] | None = None
 
     def __len__(self) -> int:
         return len(self.copies)
@@ -100,6 +102,23 @@ class Selection:
     @property
     def copies(self) -> Ints:
         return np.bincount(self.rows[self.rows >= 0], minlength=len(self.digests))
+
+    def keeping(self, rows: Ints) -> "Selection":
+        """The same documents. Those of other rows than these have none."""
+        renumbered = np.full(len(self.digests) + 1, -1)
+        renumbered[rows] = np.arange(len(rows))
+        return replace(
+            self,
+            rows=renumbered[self.rows],
+            digests=[self.digests[row] for row in rows.tolist()],
+            representatives=[self.representatives[row] for row in rows.tolist()],
+        )
+
+    def only(self, rows: Ints) -> "Selection":
+        """The documents of these rows."""
+        kept = self.keeping(rows)
+        places = np.flatnonzero(kept.rows >= 0)
+        return replace(kept, ids=[self.ids[at] for at in places.tolist()], rows=kept.rows[places])
 
     def per_row(self, values: Sequence[int]) -> Ints:
         """From a value for each document to one for each row."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import cached_property
+from hashlib import sha256
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -25,9 +26,7 @@ class Embedding:
         rows = self.space.embed(features)
         self.axes = principal_axes(rows.dense, tuning.DIMENSIONS)
         self.size, self.sources = len(features), _sources(features.copies)
-        self.neighbours = _copies_first(
-            nearest(rows, min(self.size - 1, tuning.MAX_NEIGHBOURS)), self.sources
-        )
+        self.neighbours = _copies_first(_neighbours(features, rows), self.sources)
         if len(self.sources) > self.size:
             rows = Rows(rows.sparse[self.sources], rows.dense[self.sources])
         self.rows, self.reduced = rows, rows.dense @ self.axes
@@ -60,6 +59,17 @@ class Embedding:
         )
         dimensions = np.clip(2 * count, tuning.MIN_DIMENSIONS, tuning.MAX_DIMENSIONS)
         return graph, smoothed(self.reduced[:, :dimensions], graph)
+
+
+def _neighbours(features: Features, rows: Rows) -> Ints:
+    """They are most of a large fit, and the same for another k or after an edit."""
+    count = min(len(features) - 1, tuning.MAX_NEIGHBOURS)
+    if not features.remembered or len(features) < tuning.MIN_REMEMBERED_ROWS:
+        return nearest(rows, count)
+    key = sha256(f"{count} {tuning.MAX_EXACT_ROWS}".encode())
+    for part in (rows.dense, rows.sparse.data, rows.sparse.indices, rows.sparse.indptr):
+        key.update(part.data)
+    return features.remembered(key.hexdigest(), lambda: nearest(rows, count).astype(np.int32))
 
 
 def _sources(copies: Ints) -> Ints:

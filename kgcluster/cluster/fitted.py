@@ -18,6 +18,11 @@ NO_TEXT_NOTE = "no text"
 MISFIT_NOTE = "fits no cluster well"
 
 
+def unplaced(identifier: str, selection: Selection) -> Membership:
+    """That of a document that has no row."""
+    return Membership(identifier, note=OFF_LENS_NOTE if identifier in selection.off_lens else NO_TEXT_NOTE)
+
+
 @dataclass(frozen=True)
 class FittedRun:
     """`numbers` gives the run's number for each of the model's clusters. The other arrays have an item
@@ -58,10 +63,10 @@ class FittedRun:
         scores = placement.confidence[:, 0].tolist()
         subclusters = self.subclusters[placement.nearest].tolist()
         for identifier, row in zip(selection.ids, selection.rows.tolist(), strict=True):
-            off_lens = OFF_LENS_NOTE if identifier in selection.off_lens else ""
             if row < 0:
-                yield Membership(identifier, note=off_lens or NO_TEXT_NOTE)
+                yield unplaced(identifier, selection)
                 continue
+            off_lens = OFF_LENS_NOTE if identifier in selection.off_lens else ""
             best, *others = clusters[row]
             yield Membership(
                 identifier,

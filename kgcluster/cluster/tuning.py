@@ -71,6 +71,8 @@ EXPLAINED_SHARE = 0.1
 
 # Neighbours and smoothing
 
+# Of more rows than this, a sample is fitted and the rest are placed. It bounds time and memory.
+MAX_FITTED_ROWS = 100_000
 # The principal components of the dense columns that are kept.
 DIMENSIONS = 200
 # Of those, the partition uses two a cluster, within these bounds.
@@ -81,6 +83,8 @@ MIN_NEIGHBOURS, MAX_NEIGHBOURS = 12, 25
 # share only rare words: on 18,846 newsgroup posts it cost 0.5 of NMI, and 2.9 without vectors.
 MAX_EXACT_ROWS = 25_000
 INDEX_DIMENSIONS = 128
+# From this many rows, the neighbours are cached.
+MIN_REMEMBERED_ROWS = 5_000
 # The weight of a link that one end chose, beside 1 more if both did.
 ONE_WAY_WEIGHT = 0.25
 # How many times each point is replaced by the mean of its neighbours.

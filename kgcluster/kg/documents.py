@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import islice
 from typing import Any
@@ -33,6 +33,7 @@ NO_TEXT = digest("")
 # Format 1 made ids like these for rows from Python and standard input, and gave those rows no name.
 _HASHED_ID, _HASHED_TABLE = re.compile(r"[0-9a-f]{16}(-\d+)?"), "\0"
 _OWN_DATE = ("date$", r"(date\W?_?)?(created|published|posted|sent|written|opened|received)")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 _RECORD = {
     RDF.type,
     DCTERMS.identifier,
@@ -111,7 +112,7 @@ def record_quads(iris: Iris, document: Document, sequence: int) -> Iterator[Quad
     if document.name:
         yield Quad(node, KGC.inputName, Literal(document.name), node)
     if document.columns:
-        layout = json.dumps(asdict(document.columns), ensure_ascii=False)
+        layout = _as_json({part: getattr(document.columns, part) for part in Columns.__slots__})
         yield Quad(node, KGC.inputColumns, Literal(layout), node)
         if document.columns.id == IRI_COLUMN and not document.name:
             with suppress(ValueError):  # a table's own "@id" column may hold anything
@@ -256,6 +257,12 @@ def digests(store: Store) -> dict[str, str]:
     """Every document's, by id."""
     quads = store.quads(predicate=KGC.digest)
     return {store.iris.identifier(quad.subject.value) or "": quad.object.value for quad in quads}
+
+
+def digests_of(store: Store, ids: Sequence[str]) -> dict[str, str]:
+    """Those of these documents, by id. If they are most of the store, a scan is faster than lookups."""
+    known = digests(store) if 2 * len(ids) > store.manifest.next_sequence else {}
+    return {identifier: known.get(identifier) or digest_of(store, identifier) for identifier in ids}
 
 
 def text_of(store: Store, identifier: str) -> str:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
+from functools import cache, partial
 from typing import Any
 from urllib.parse import unquote
 
@@ -39,6 +40,7 @@ class RunWriter:
         self.iris = iris
         self.run = run
         self.node = iris.run(run.number)
+        self._cluster_iri = cache(partial(iris.cluster, run.number))
 
     def quads(self) -> Iterator[Quad]:
         yield from self._header()
@@ -191,7 +193,7 @@ class RunWriter:
             yield from self._about(node, facts)
 
     def _cluster_node(self, number: int | None, level: int = 0) -> NamedNode | None:
-        return None if number is None else self.iris.cluster(self.run.number, number, level)
+        return None if number is None else self._cluster_iri(number, level)
 
     def _part(self, *path: str | int) -> NamedNode:
         return self.iris.run(self.run.number, *path)
@@ -256,7 +258,7 @@ def read_run(store: Store, number: int | None = None, *, members: bool = True) -
         raise InputError("This store has no clusters yet. Run `kgcluster cluster STORE` first.")
     if number not in (numbers := run_numbers(store)):
         raise InputError(f"There is no run {number}. The runs are: {', '.join(map(str, numbers)) or 'none'}.")
-    run = _header(store, number)
+    run = read_header(store, number)
     in_scheme = store.quads(predicate=SKOS.inScheme, value=store.iris.run(number))
     run.clusters = sorted(
         (_cluster(store, q.subject.value) for q in in_scheme), key=lambda c: (c.level, c.number)
@@ -310,7 +312,8 @@ def _number(iri: str) -> int:
     return int(_last_step(iri))
 
 
-def _header(store: Store, number: int) -> Run:
+def read_header(store: Store, number: int) -> Run:
+    """A run's settings and size, without its clusters or memberships."""
     wanted = (KGC.size, KGC.runFingerprint, KGC.previousRun, PROV.wasRevisionOf, KGC.renaming)
     scheme = _Node(quad for property_ in wanted for quad in store.quads(store.iris.run(number), property_))
     activity = _read(store, store.iris.run(number, "activity").value)

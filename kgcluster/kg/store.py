@@ -5,7 +5,7 @@ lock
 lexicons/         copies of the user's lexicon files, and each one compiled
 data-1/graph/     Oxigraph
 data-1/models/    each run's fitted model
-data-1/cache/     vectors and feature matrices, which can be rebuilt
+data-1/cache/     vectors, feature matrices and neighbours, which can be rebuilt
 data-1/snapshots/ what a running server reads
 """
 

@@ -14,6 +14,7 @@ class VectorCache:
     def __init__(self, folder: Path | None) -> None:
         path = folder / "vectors.sqlite" if folder else ":memory:"
         self._database = sqlite3.connect(path, timeout=60, check_same_thread=False)
+        self._database.execute("PRAGMA page_size = 32768")  # the usual pages are a third empty
         self._database.execute(
             "CREATE TABLE IF NOT EXISTS vectors (digest, encoder, vector, PRIMARY KEY (digest, encoder))"
         )

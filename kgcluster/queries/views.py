@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import count, islice
+from itertools import count, islice, repeat
 from pathlib import Path
 from typing import Any, Self
 
@@ -43,7 +43,8 @@ from kgcluster.records import Lens
 # Looking one document's rows up costs about as much as scanning, or loading from the cache, this many.
 _SCANNED_PER_LOOKUP, _CACHED_PER_LOOKUP = 10, 300
 _MOST_LOOKUPS = 500
-_ALWAYS_NEEDED = ("counts/words", "counts/repeats", "counts/tallies", "features/terms")
+_SOLUTIONS_AT_ONCE = 1_000
+_ALWAYS_NEEDED = ("counts/words", "counts/repeats", "counts/tallies", "features/terms", "features/names")
 
 
 @dataclass(frozen=True)
@@ -62,10 +63,14 @@ class Table:
             variables = next(solutions)
             weighted = variables.index("weight") if "weight" in variables else None
             parts = [i for i in range(1, len(variables)) if i != weighted]
-            for values in solutions:
-                rows.append(keys[values[0]])
-                columns.append(names[SEPARATOR.join([values[i] for i in parts])])
-                weights.append(1 if weighted is None else _weight(values[weighted]))
+            # By column, so that the loops run in C.
+            while cells := list(zip(*islice(solutions, _SOLUTIONS_AT_ONCE), strict=True)):
+                rows.extend(map(keys.__getitem__, cells[0]))
+                joined = map(SEPARATOR.join, zip(*(cells[i] for i in parts), strict=True))
+                columns.extend(map(names.__getitem__, joined))
+                weights.extend(
+                    repeat(1, len(cells[0])) if weighted is None else map(_weight, cells[weighted])
+                )
         # float64 adds the same weights to the same float32, whatever order the store returned them in.
         matrix = csr_array((weights, (rows, columns)), shape=(len(keys), len(names)), dtype=np.float64)
         return cls(list(keys), list(names), matrix.astype(np.float32))
@@ -249,7 +254,7 @@ def _row_variable(query: Query) -> str:
 
 def select(store: Store, ids: Iterable[str], *, by_id: bool = False) -> Selection:
     """Rows for these documents, in order of their texts' digests, or with `by_id` of their ids."""
-    digest_of = {identifier: documents.digest_of(store, identifier) for identifier in ids}
+    digest_of = documents.digests_of(store, list(ids))
     first_with = {digest_of[identifier]: identifier for identifier in sorted(digest_of, reverse=True)}
     first_with.pop(documents.NO_TEXT, None)
     digests = sorted(first_with, key=first_with.__getitem__ if by_id else str)

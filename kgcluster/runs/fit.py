@@ -25,6 +25,7 @@ from kgcluster.kg.run_graph import (
     current_clusters,
     current_number,
     make_current,
+    read_header,
     read_member_ids,
     read_run,
     run_numbers,
@@ -36,7 +37,7 @@ from kgcluster.queries.crossing import crossing_advice
 from kgcluster.queries.sparql import QueryLike, resolve, selected_ids
 from kgcluster.queries.views import select
 from kgcluster.records import Cluster, Lens, Run, Steering
-from kgcluster.runs import history, lenses
+from kgcluster.runs import history, lenses, sampling
 from kgcluster.runs.models import cached_features, keep_fitted, label, model_for, run_features
 from kgcluster.runs.rewrite import carry_out
 from kgcluster.runs.substance import with_substance
@@ -130,8 +131,9 @@ def cluster(workspace: Workspace, request: Request, ids: Sequence[str] | None) -
     if repeated := _repeat_of(workspace, run, len(selection.ids)):
         return repeated
 
-    selection = with_substance(workspace, run, selection, topics=n_clusters or 1)
-    lenses.check_offered(store, run, selection, n_clusters)
+    everyone = with_substance(workspace, run, selection, topics=n_clusters or 1)
+    lenses.check_offered(store, run, everyone, n_clusters)
+    selection = sampling.sample_of(everyone, run)
     features = run_features(workspace, run, selection)
     lenses.check_shared(features)
     for name in run.own_views:
@@ -145,11 +147,15 @@ def cluster(workspace: Workspace, request: Request, ids: Sequence[str] | None) -
         model, names = _fit_steered(workspace, method, run, selection, features, n_clusters)
     else:
         model, names = method.fit(features, n_clusters, run.seed), {}
-    if "static" in features.vectors and not (run.left_out or run.outlook):
+    if "static" in features.vectors and not (run.left_out or run.outlook or workspace.words_only):
         _note_corpus_senses(workspace, run, features)
     if request.min_size:
         model, names = _gather_small(workspace, run, selection, features, model, names, request.min_size)
-    commit(workspace, run, selection, features, model, names)
+    fitted = fill_in(run, selection, features, model, names, model.labels)
+    label(workspace, run, selection, features, model.typicality)
+    if selection is not everyone:
+        sampling.place_the_rest(workspace, run, fitted, everyone)
+    store_run(workspace, run, fitted)
     history.report_left_behind(store, run)
     if method.uses_vectors and store.manifest.encoder != run.encoder:
         store.update_manifest(encoder=run.encoder)
@@ -191,20 +197,6 @@ def new_run(workspace: Workspace, method: str, seed: int, encoder: str) -> Run:
     return Run(number, method, seed, started, encoder, resources=resources, lacking=lacking)
 
 
-def commit(
-    workspace: Workspace,
-    run: Run,
-    selection: Selection,
-    features: Features,
-    model: Model,
-    names: Mapping[int, str],
-) -> None:
-    """Fill the run in from its model, and store it. `names` are the user's own labels."""
-    fitted = fill_in(run, selection, features, model, names, model.labels)
-    label(workspace, run, selection, features, model.typicality)
-    store_run(workspace, run, fitted)
-
-
 def fill_in(
     run: Run, selection: Selection, features: Features, model: Model, names: Mapping[int, str], numbers: Ints
 ) -> FittedRun:
@@ -230,7 +222,7 @@ def store_run(workspace: Workspace, run: Run, fitted: FittedRun) -> None:
     store = workspace.store
     if (previous := current_number(store)) is not None:
         # Clusters by another lens are no later state of the current ones.
-        is_like = read_run(store, members=False).outlook == run.outlook
+        is_like = read_header(store, previous).outlook == run.outlook
         history.trace_lineage(run, previous, current_clusters(store) if is_like else {})
 
     run.ended = datetime.now(UTC).replace(microsecond=0)
@@ -262,7 +254,7 @@ def _repeat_of(workspace: Workspace, run: Run, size: int) -> Run | None:
     store = workspace.store
     if not (numbers := run_numbers(store)):
         return None
-    latest = read_run(store, numbers[-1], members=False)
+    latest = read_header(store, numbers[-1])
     if latest.fingerprint != run.fingerprint or latest.size != size:
         return None
     log.info("Run %d already answers this request.", latest.number)

@@ -14,6 +14,7 @@ from kgcluster.cluster.space import explained_terms
 from kgcluster.features import Features, Floats, Ints, Selection
 from kgcluster.ingest.rereading import encode_missing
 from kgcluster.ingest.workspace import Workspace
+from kgcluster.kg.array_cache import remembered
 from kgcluster.kg.run_graph import read_run
 from kgcluster.queries.views import read_features, select
 from kgcluster.records import Lens, Run
@@ -61,10 +62,16 @@ def cached_features(
     by: Lens | None = None,
     apart_from: Sequence[Lens] = (),
 ) -> Features:
-    encoders = workspace.encoders(encoder) if selection.digests else {}
-    vectors = {view: workspace.vectors.get(model.name, selection.digests) for view, model in encoders.items()}
+    vectors = cached_vectors(workspace, selection, encoder)
     features = read_features(workspace.store, selection, vectors, own_views, by, apart_from)
+    if cache := workspace.store.beside("cache"):
+        features = replace(features, remembered=partial(remembered, cache))
     return replace(features, own_vectors=encoder not in ("default", "multilingual", "none"))
+
+
+def cached_vectors(workspace: Workspace, selection: Selection, encoder: str) -> dict[str, Floats]:
+    encoders = workspace.encoders(encoder) if selection.digests else {}
+    return {view: workspace.vectors.get(model.name, selection.digests) for view, model in encoders.items()}
 
 
 def placed_rows(workspace: Workspace, run: Run) -> tuple[Selection, Features, Ints]:

@@ -20,7 +20,15 @@ from kgcluster.ingest.workspace import Workspace
 from kgcluster.ingest.write import write_plan
 from kgcluster.kg import documents
 from kgcluster.kg.documents import Record
-from kgcluster.kg.run_graph import current_number, is_outdated, make_current, read_run, run_numbers, write_run
+from kgcluster.kg.run_graph import (
+    current_number,
+    is_outdated,
+    make_current,
+    read_header,
+    read_run,
+    run_numbers,
+    write_run,
+)
 from kgcluster.kg.store import Store
 from kgcluster.lexicon import LexiconFile
 from kgcluster.lexicon.database import forget_files
@@ -51,7 +59,7 @@ def carry_out(workspace: Workspace, plan: Plan, **options: Any) -> None:
     store = workspace.store
     reworded, changed = ({new.id for new, _ in pairs} for pairs in (plan.replacements(), plan.changes()))
     # Only a user's own view can have put metadata into a model.
-    has_views = changed and any(_has_own_query(read_run(store, n, members=False)) for n in run_numbers(store))
+    has_views = changed and any(_has_own_query(read_header(store, n)) for n in run_numbers(store))
     replaced = changed if has_views else reworded
     if not (has_views or plan.unrelated) and all(
         _only_grows(store, plan, *pair) for pair in plan.replacements()
@@ -221,7 +229,9 @@ def _carry_runs(workspace: Workspace, successor: Workspace, change: _Change) -> 
         run.own_views = {name: redact(query) for name, query in run.own_views.items()}
         run.by = run.by and redact.lens(run.by)
         run.apart_from = list(map(redact.lens, run.apart_from))
-        if change.replaced and members.isdisjoint(change.replaced):
+        # A model knows only its run's documents, unless the user's query read others.
+        touched = change.replaced or (set() if _has_own_query(run) else change.gone)
+        if touched and members.isdisjoint(touched):
             fitted = fitted_run(workspace, number)
         else:
             fitted, selection, features = refit(successor, run)

@@ -35,7 +35,7 @@ def _through_lens(workspace: Workspace, run: Run, selection: Selection) -> Selec
     rows = zip(selection.ids, selection.rows.tolist(), strict=True)
     marked = replace(selection, off_lens=frozenset(i for i, row in rows if row >= 0 and not offers[row]))
     if features.focus.narrow or run.encoder == "none":
-        return _keeping(marked, np.flatnonzero(offers).tolist())
+        return marked.keeping(np.flatnonzero(offers))
     return marked
 
 
@@ -67,15 +67,4 @@ def _with_words(workspace: Workspace, run: Run, selection: Selection, topics: in
     kept = [row for row, identifier in enumerate(selection.representatives) if has_substance(identifier)]
     if topics and (len(kept) < topics or not any(map(has_content_word, selection.representatives))):
         return selection
-    return _keeping(selection, kept)
-
-
-def _keeping(selection: Selection, kept: list[int]) -> Selection:
-    renumbered = np.full(len(selection.digests) + 1, -1)
-    renumbered[kept] = np.arange(len(kept))
-    return replace(
-        selection,
-        rows=renumbered[selection.rows],
-        digests=[selection.digests[row] for row in kept],
-        representatives=[selection.representatives[row] for row in kept],
-    )
+    return selection.keeping(np.array(kept, np.int64))

@@ -1,0 +1,78 @@
+"""What only a large run does, with the limits lowered: fitting on a sample, and caching its neighbours."""
+
+import pytest
+
+from kgcluster import Corpus, Steering
+from kgcluster.cluster import embedding, tuning
+from kgcluster.runs import sampling
+from kgcluster.runs.models import fitted_run
+
+
+@pytest.fixture
+def corpus(store_copy, monkeypatch):
+    monkeypatch.setattr(tuning, "MAX_FITTED_ROWS", 28)
+    monkeypatch.setattr(sampling, "_ROWS_AT_ONCE", 5)
+    with Corpus(store_copy) as opened:
+        yield opened
+
+
+def fitted_rows(corpus, result):
+    return len(fitted_run(corpus.workspace, result.run.number).digests)
+
+
+def test_every_document_is_placed_though_only_a_sample_is_fitted(corpus, news):
+    corpus.add([{"id": "blank", "text": ""}, {"id": "copy", "text": news[0]["text"]}])
+    result = corpus.cluster(4)
+    assert fitted_rows(corpus, result) == 28
+    assert result.ids == corpus.ids and result.memberships == corpus.result().memberships
+    assert result.run.size == 42 and sum(cluster.size for cluster in result.clusters) == 41
+    assert result.memberships[-2].note == "no text" and result.labels[-1] == result.labels[0]
+    assert result.evaluate({row["id"]: row["topic"] for row in news})["accuracy"] >= 0.9
+    assert not any(member.added for member in result.memberships)
+    assert list(result.cut(4)) == list(result.labels)
+    for member in result.memberships[:40]:
+        assert corpus.explain(member.id).candidates[0].cluster == member.cluster
+
+
+def test_a_sampled_run_can_be_edited(corpus):
+    result = corpus.cluster(4, seed=1)
+    moved = corpus.move(result.ids[0], to=(target := (int(result.labels[0]) + 1) % 4))
+    assert list(moved.labels) == [target, *result.labels[1:]]
+
+
+def test_the_sample_does_not_depend_on_the_order_of_the_input(corpus):
+    forwards, backwards = (corpus.cluster(4, seed=1, documents=corpus.ids[::step]) for step in (1, -1))
+    assert forwards.memberships == backwards.memberships[::-1]
+
+
+def test_a_much_copied_text_is_in_the_sample(corpus):
+    last = max(corpus.ids, key=dict(zip(corpus.ids, corpus.rows(), strict=True)).get)
+    corpus.add([{"id": f"copy-{number}", "text": corpus.text(last)} for number in range(9)])
+    fitted = fitted_run(corpus.workspace, corpus.cluster(4).run.number)
+    assert fitted.model.tree.copies.max() == 10
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"steering": Steering(must_link=[("oil-0", "oil-1")])},
+        {"steering": Steering(seed_words={"energy": ["oil"]})},
+        {"min_size": 5},
+        {"n_clusters": 30},
+    ],
+    ids=str,
+)
+def test_a_run_that_promises_something_of_each_document_fits_them_all(corpus, options):
+    assert fitted_rows(corpus, corpus.cluster(**{"n_clusters": 4, **options})) == 40
+
+
+def test_neighbours_are_found_again_only_in_another_space(store_copy, monkeypatch):
+    searches, nearest = [], embedding.nearest
+    monkeypatch.setattr(embedding, "nearest", lambda *given: searches.append(1) or nearest(*given))
+    with Corpus(store_copy) as corpus:
+        uncached = corpus.cluster(5).memberships
+        monkeypatch.setattr(tuning, "MIN_REMEMBERED_ROWS", 2)
+        corpus.cluster(3)
+        assert corpus.cluster(5).memberships == uncached and len(searches) == 2
+        corpus.cluster(5, steering=Steering(ignore=["oil"]))
+        assert len(searches) == 3
