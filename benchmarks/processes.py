@@ -28,7 +28,7 @@ def measure(*command: object) -> Cost:
         process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=notes)
         while True:
             with suppress(psutil.TimeoutExpired):
-                code = process.wait(0.25)
+                code = process.wait(0.1)
                 break
             with suppress(psutil.Error):
                 peak = max(
