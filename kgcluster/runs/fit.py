@@ -154,7 +154,7 @@ def cluster(workspace: Workspace, request: Request, ids: Sequence[str] | None) -
     fitted = fill_in(run, selection, features, model, names, model.labels)
     label(workspace, run, selection, features, model.typicality)
     if selection is not everyone:
-        sampling.place_the_rest(workspace, run, fitted, everyone)
+        fitted = sampling.place_the_rest(workspace, run, fitted, everyone)
     store_run(workspace, run, fitted)
     history.report_left_behind(store, run)
     if method.uses_vectors and store.manifest.encoder != run.encoder:

@@ -1,6 +1,7 @@
 """A very large run is fitted and labelled on a sample, and its model places the other texts."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -12,42 +13,59 @@ from kgcluster.features import Selection
 from kgcluster.ingest.rereading import encode_missing
 from kgcluster.ingest.workspace import Workspace
 from kgcluster.queries.views import read_features
-from kgcluster.records import Membership, Run
+from kgcluster.records import Run
 from kgcluster.runs.models import cached_vectors
 
 _ROWS_AT_ONCE = 25_000
 
 
 def sample_of(selection: Selection, run: Run) -> Selection:
-    """The selection itself, unless it is very large and the run promises nothing of particular documents.
+    """The selection itself, unless it is very large.
 
     Rows are in order of their digests, which is as good as a draw. A text's chance grows with its copies.
     """
     size = len(selection.digests)
-    binds = run.steering.ids() or run.steering.seed_words or "min_size" in run.options
-    binds = binds or int(run.options.get("k", 0)) > tuning.MAX_FITTED_ROWS
-    if size <= tuning.MAX_FITTED_ROWS or binds or run.method != "fusion":
+    if size <= tuning.MAX_FITTED_ROWS or _needs_every_row(run):
         return selection
     drawn = np.argsort(np.arange(1, size + 1) / selection.copies, kind="stable")[: tuning.MAX_FITTED_ROWS]
     log.info("Fitting on %s of %s, and placing the rest.", f"{len(drawn):,}", counted(size, "distinct text"))
     return selection.only(np.sort(drawn))
 
 
-def place_the_rest(workspace: Workspace, run: Run, fitted: FittedRun, everyone: Selection) -> None:
+def _needs_every_row(run: Run) -> bool:
+    """Whether it promises something that placing a text by its own features would not keep."""
+    is_bound = run.steering.ids() or run.steering.seed_words or "min_size" in run.options
+    return bool(is_bound) or run.method != "fusion" or int(run.options.get("k", 0)) > tuning.MAX_FITTED_ROWS
+
+
+def place_the_rest(workspace: Workspace, run: Run, fitted: FittedRun, everyone: Selection) -> FittedRun:
     """Extend the run from its sample to `everyone`. Only a block's vectors are in memory at a time."""
     encode_missing(workspace, everyone, run.encoder)
     features = read_features(workspace.store, everyone, {}, run.own_views, run.by, run.apart_from)
     rest = np.flatnonzero(fitted.fitted_rows(everyone.digests) < 0)
     sampled = {member.id: member for member in run.memberships}
-    placed: dict[str, Membership] = {}
+    placed = {i: unplaced(i, everyone) for i in compress(everyone.ids, everyone.rows < 0)}
     with progress("Placing", len(rest)) as advance:
         for block in blocks(len(rest), _ROWS_AT_ONCE):
             part = everyone.only(rest[block])
             own = replace(features.subset(rest[block]), vectors=cached_vectors(workspace, part, run.encoder))
             placed |= {member.id: member for member in fitted.memberships(part, own)}
             advance(len(own))
-    placed |= {
-        i: unplaced(i, everyone) for i, row in zip(everyone.ids, everyone.rows, strict=True) if row < 0
-    }
     run.count(list(placed.values()))
     run.memberships = [sampled.get(identifier) or placed[identifier] for identifier in everyone.ids]
+    ranks = _renumber_largest_first(run)
+    return replace(fitted, numbers=np.array([ranks[number] for number in fitted.numbers.tolist()]))
+
+
+def _renumber_largest_first(run: Run) -> dict[int, int]:
+    """Clusters of like size may have changed places since the sample. Returns each one's new number."""
+    ranks = {c.number: rank for rank, c in enumerate(sorted(run.level(), key=lambda c: -c.size))}
+    for cluster in run.level():
+        cluster.number = ranks[cluster.number]
+    for cluster in run.level(1):
+        cluster.parent = None if cluster.parent is None else ranks[cluster.parent]
+    run.clusters.sort(key=lambda cluster: (cluster.level, cluster.number))
+    for member in run.memberships:
+        member.cluster = ranks.get(member.cluster, -1)
+        member.runner_up = None if member.runner_up is None else ranks[member.runner_up]
+    return ranks

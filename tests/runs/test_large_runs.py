@@ -1,9 +1,11 @@
 """What only a large run does, with the limits lowered: fitting on a sample, and caching its neighbours."""
 
+import numpy as np
 import pytest
 
 from kgcluster import Corpus, Steering
 from kgcluster.cluster import embedding, tuning
+from kgcluster.cluster.metrics import scores
 from kgcluster.runs import sampling
 from kgcluster.runs.models import fitted_run
 
@@ -29,9 +31,20 @@ def test_every_document_is_placed_though_only_a_sample_is_fitted(corpus, news):
     assert result.memberships[-2].note == "no text" and result.labels[-1] == result.labels[0]
     assert result.evaluate({row["id"]: row["topic"] for row in news})["accuracy"] >= 0.9
     assert not any(member.added for member in result.memberships)
-    assert list(result.cut(4)) == list(result.labels)
+    assert scores(result.cut(4), result.labels)["ari"] == 1
     for member in result.memberships[:40]:
         assert corpus.explain(member.id).candidates[0].cluster == member.cluster
+
+
+@pytest.mark.parametrize("k", [4, 6, 9])
+def test_clusters_go_by_their_whole_size_and_not_the_samples(corpus, monkeypatch, k):
+    monkeypatch.setattr(tuning, "MIN_SUBCLUSTER_SIZE", 1)
+    result = corpus.cluster(k, seed=1)
+    sizes = [cluster.size for cluster in result.clusters]
+    assert sizes == sorted(sizes, reverse=True) == list(np.bincount(result.labels))
+    parents = {cluster.number: cluster.parent for cluster in result.run.level(1)}
+    assert all(parents[m.subcluster] == m.cluster != m.runner_up for m in result.memberships)
+    assert [p.cluster for p in corpus.predict(list(map(corpus.text, result.ids)))] == list(result.labels)
 
 
 def test_a_sampled_run_can_be_edited(corpus):
