@@ -93,30 +93,38 @@ def parse_into(
     for language in workspace.languages:
         if language.code in languages.values():
             _prepare_parser(language)
-    loader, vectors, done = Loader(store, workspace.lexicons), [], 0
+    loader, done = Loader(store, workspace.lexicons), 0
+    vectors: list[tuple[str, str, Vectors]] = []
     main = workspace.language.code
     pipelines = {main: store.manifest.language} | store.manifest.pipelines
     recipe = Recipe(store.iris, main, pipelines, workspace.lexicon_files, workspace.words_only)
     for encoder in (encoders := list(encoders)):
         encoder.prepare()
     portable = tuple(encoder for encoder in encoders if not runs_once(workspace, encoder))
-    for batch, result in results(workers, texts, total, unwrap, recipe, portable, languages):
-        vectors += vector_rows(batch, result.vectors)
-        loader.add_shared(result.shared)
-        for document in batch:
-            add(loader, document, result.graphs.pop(document.id))
-        done += sum(map(workload, batch))
-        if done < total and loader.is_due(done / total):
+    # A load does not hold the interpreter's lock, so the next is gathered meanwhile.
+    with ThreadPoolExecutor(1) as thread:
+        loading = thread.submit(loader.take())
+
+        def commit() -> Future[None]:
             workspace.vectors.put(vectors)
             vectors.clear()
-            loader.commit()
-    workspace.vectors.put(vectors)
-    # The last load leaves a core idle, and does not hold the interpreter's lock.
-    with ThreadPoolExecutor(1) as thread:
-        loading = thread.submit(loader.commit)
+            loading.result()
+            return thread.submit(loader.take())
+
+        for batch, result in results(workers, texts, total, unwrap, recipe, portable, languages):
+            vectors += vector_rows(batch, result.vectors)
+            loader.add_shared(result.shared)
+            for document in batch:
+                add(loader, document, result.graphs.pop(document.id))
+            done += sum(map(workload, batch))
+            if done < total and loader.is_due(done / total):
+                loading = commit()
+                if workspace.jobs == 1:
+                    loading.result()
+        loading = commit()
         for module in preload:
             import_module(module)
-    loading.result()
+        loading.result()
 
 
 def results(

@@ -1,7 +1,7 @@
 """Committing documents' records and graphs to the store."""
 
 import io
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 
 import pyoxigraph as ox
 from pyoxigraph import Literal
@@ -75,14 +75,20 @@ class Loader:
         due = max(_SMALLEST_LOAD, min(self._loaded / 3, 3 * to_come, _LARGEST_LOAD))
         return self._additions.tell() >= due or 4 * self._replacements.tell() >= _SMALLEST_LOAD
 
-    def commit(self) -> None:
-        if self._additions.tell():
-            self._store.load(self._additions.getvalue())
-        if self._replaced:
-            quads = ox.parse(self._replacements.getvalue(), ox.RdfFormat.N_QUADS, lenient=True)
-            self._store.change(drop=self._replaced, insert=quads)
-        self._loaded += self._additions.tell()
+    def take(self) -> Callable[[], None]:
+        """What has been gathered, as a function that commits it. More can be gathered while that runs."""
+        additions, replacements, replaced = self._additions, self._replacements, self._replaced
+        self._loaded += additions.tell()
         self._additions, self._replacements, self._replaced = io.BytesIO(), io.BytesIO(), []
+
+        def commit() -> None:
+            if additions.tell():
+                self._store.load(additions.getvalue())
+            if replaced:
+                quads = ox.parse(replacements.getvalue(), ox.RdfFormat.N_QUADS, lenient=True)
+                self._store.change(drop=replaced, insert=quads)
+
+        return commit
 
     def _add_columns(self, columns: Set[str]) -> None:
         if unseen := columns - self._seen_columns:
