@@ -67,7 +67,7 @@ class Corpus:
     keep_wrapping : read markup, links, quoted mail, signatures and banners as content. The store remembers
         it, and a change reads its documents again. A new store sets them aside.
     base_iri : what a new store's IRIs start with.
-    jobs : how many processes parse and encode. By default, one for each core.
+    jobs : how many cores parse and encode. By default, all.
     executor : a `concurrent.futures.Executor` to use instead, such as Dask's `client.get_executor()`.
     scheduler : the address of a Dask scheduler to use instead.
     read_only : share the store with other readers, and refuse changes.

@@ -26,7 +26,7 @@ from kgcluster.runs.models import fitted_run, run_features
 
 
 class SemanticClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):  # type: ignore[misc]
-    """Cluster texts by meaning. The graph is built in memory for the call; use `Corpus` to keep and query it.
+    """Cluster texts by meaning. What the run reads of the graph is built in memory; `Corpus` keeps it all.
 
     Parameters
     ----------
@@ -39,7 +39,7 @@ class SemanticClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clust
     language, lexicons, keep_wrapping, executor : as for `Corpus`.
     steering : a `Steering`, whose ids are positions in `X`.
     random_state : the seed. The same texts and seed give the same clusters, in any order.
-    n_jobs : how many processes parse and encode. None uses every core.
+    n_jobs : how many cores parse and encode. None uses all.
 
     Attributes
     ----------

@@ -31,7 +31,7 @@ Tables = Annotated[
     typer.Option(metavar="FILE", help="Write the rows to .csv, .jsonl or .xlsx. Repeatable."),
 ]
 WithInput = Annotated[bool, typer.Option("--with-input", help="Add the input's own columns to a table.")]
-Jobs = Annotated[int | None, typer.Option(help="How many processes read. Default: one for each core.")]
+Jobs = Annotated[int | None, typer.Option(help="How many cores parse and encode. Default: all.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Read on this Dask cluster.")]
 Lexicons = Annotated[
     list[Path] | None,

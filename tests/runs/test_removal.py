@@ -2,6 +2,7 @@ import pytest
 
 from kgcluster import Corpus, Steering
 from kgcluster.errors import InputError
+from kgcluster.runs import rewrite
 
 SECRET = {
     "id": "qzvxid",
@@ -59,3 +60,15 @@ def test_an_unknown_id_removes_nothing(store_copy):
         with pytest.raises(InputError, match="'nope'"):
             corpus.remove(["oil-0", "nope"])
         assert len(corpus) == 40
+
+
+def test_only_the_runs_that_held_a_document_are_fitted_again(store_copy, monkeypatch):
+    with Corpus(store_copy) as corpus:
+        without = corpus.cluster(3, documents=[i for i in corpus.ids if not i.startswith("oil")])
+        refitted, refit = [], rewrite.refit
+        monkeypatch.setattr(rewrite, "refit", lambda at, run: refitted.append(run.number) or refit(at, run))
+        corpus.remove("oil-1")
+        assert refitted == [1]
+        assert corpus.result(2).memberships == without.memberships
+        assert [c.label for c in corpus.result(2).clusters] == [c.label for c in without.clusters]
+        assert corpus.explain(without.ids[0]).candidates[0].cluster == without.labels[0]
