@@ -77,10 +77,10 @@ def choose_k(cuts: Cuts, weights: tuning.KWeights = tuning.K_WEIGHTS) -> int:
     for reach, step in (1.2, 1.07), (1.05, 1.025):
         best = max(counts, key=score)
         counts = sorted({*counts, *_spaced(max(2, best / reach), min(cuts.most, best * reach), step)})
-    return _soft_argmax(counts, list(map(score, counts)))
+    return _middle_of_the_best(counts, list(map(score, counts)))
 
 
-def _soft_argmax(counts: list[int], scores: list[float]) -> int:
+def _middle_of_the_best(counts: list[int], scores: list[float]) -> int:
     """A clear peak, or else the middle of the counts that score alike, where the best is so by chance."""
     logs = np.log(counts)
     widths = np.gradient(logs) if len(counts) > 1 else 1

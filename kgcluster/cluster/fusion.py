@@ -79,17 +79,15 @@ def lead(uneven: Candidate, even: Candidate) -> float:
 
     Nearly any corpus gains a little when like clusters merge. It means more if a dominant theme appears.
     Vague texts also gain by being heaped together, but that heap has few links of its own. So a small
-    gain is none if modularity falls, unless one theme holds most rows, which lowers modularity by itself.
+    gain is none if modularity falls, unless one theme dominates, which lowers modularity by itself.
     """
-    gain, has_majority = (
-        uneven.silhouette - even.silhouette,
-        2 * np.bincount(uneven.labels).max() > len(uneven.labels),
-    )
-    if gain < tuning.DECISIVE_SILHOUETTE and uneven.modularity < even.modularity and not has_majority:
+    gain = uneven.silhouette - even.silhouette
+    is_dominant = np.bincount(uneven.labels).max() > tuning.DOMINANT_SHARE * len(uneven.labels)
+    if gain < tuning.DECISIVE_SILHOUETTE and uneven.modularity < even.modularity and not is_dominant:
         return 0.0
     together = [float((np.bincount(each.labels) ** 2).sum()) for each in (uneven, even)]
     skew = max(math.log(together[0] / together[1]), tuning.MIN_SKEW)
-    return gain * skew * (tuning.MAJORITY_FACTOR if has_majority else 1)
+    return gain * skew * (tuning.DOMINANT_FACTOR if is_dominant else 1)
 
 
 def candidates(points: Floats, uncentred: Floats, refiner: "Refiner", count: int) -> list[Candidate]:

@@ -136,8 +136,9 @@ EVENNESS = 0.25
 # The lead that the uneven partition needs. A lower one finds more dominant themes, and merges more
 # classes that are only alike.
 UNEVEN_MARGIN = 0.005
-# A lead counts this many times if one theme holds most rows. It was set on one sample with a large class.
-MAJORITY_FACTOR = 2.0
+# A theme with this share of the rows dominates, and its lead counts this many times. Samples with one large
+# class gave 0.62 or more, and airline's heap of vague tweets up to 0.56.
+DOMINANT_SHARE, DOMINANT_FACTOR = 0.6, 2.0
 # A floor under the lead's second factor, so that a far better partition wins even if it is no less even.
 MIN_SKEW = 0.1
 # The centre that is put back is at most this large beside the rest, in squared length. Some encoders crowd

@@ -166,7 +166,12 @@ def test_the_highest_k_that_is_tried_grows_with_the_corpus(planted, monkeypatch)
 
 @pytest.mark.parametrize(
     ("sizes", "modularity", "wins"),
-    [([40, 40, 20], 0.7, True), ([45, 45, 10], 0.5, False), ([80, 10, 10], 0.3, True)],
+    [
+        ([40, 40, 20], 0.7, True),
+        ([45, 45, 10], 0.5, False),
+        ([55, 25, 20], 0.5, False),
+        ([80, 10, 10], 0.3, True),
+    ],
 )
 def test_uneven_clusters_that_lose_modularity_need_a_theme_that_holds_most_rows(sizes, modularity, wins):
     even = Candidate(np.arange(100) % 3, silhouette=0.1, modularity=0.6)

@@ -22,7 +22,8 @@ def test_nothing_of_a_removed_document_is_left(store_copy):
         corpus.add([SECRET])
         corpus.cluster(41)
         before = corpus.cluster(4, steering=Steering(must_link=[("qzvxid", "oil-0")]))
-        assert traces_in(store_copy)
+    assert traces_in(store_copy)  # closed, or the database may delete a file as it is read
+    with Corpus(store_copy) as corpus:
         corpus.remove("qzvxid")
         # Oxigraph compresses its files, so the graph is searched too.
         text = "".join(map(str, corpus.workspace.store.quads())).encode()
