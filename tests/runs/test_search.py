@@ -101,8 +101,9 @@ def test_the_index_follows_the_store_and_keeps_nothing_removed(store_copy):
         assert ids(corpus.search("qzxwv"))[0] == "secret"
         assert len(list(store_copy.glob("*/cache/search-*"))) == 1
         corpus.remove("secret")
-        assert not any(b"zxwv" in path.read_bytes() for path in store_copy.rglob("*") if path.is_file())
+        assert not list(store_copy.glob("*/cache/search-*"))
         assert "secret" not in ids(corpus.search("qzxwv"))
+    assert not any(b"zxwv" in path.read_bytes() for path in store_copy.rglob("*") if path.is_file())
 
 
 def test_the_command_gives_each_hit_its_cluster_and_loads_nothing_heavy(cli, store_copy):
