@@ -81,7 +81,8 @@ class Catalogue:
     def _typical_first(self) -> list[Entry]:
         """Those that are in no cluster come last."""
         memberships, typicality = self.run.memberships, self.fitted.model.typicality
-        rows = self.fitted.fitted_rows([documents.digest_of(self.store, m.id) for m in memberships]).tolist()
+        texts = documents.digests_of(self.store, [membership.id for membership in memberships])
+        rows = self.fitted.fitted_rows(list(texts.values())).tolist()
         rank = {i: rank for cluster in self.run.level() for rank, i in enumerate(cluster.typical)}
         entries = [
             Entry(membership, [self.index[c.level, c.number] for c in homes], row, membership.id in rank)

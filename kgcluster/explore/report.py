@@ -171,6 +171,7 @@ def overview(catalogue: Catalogue, facets: Facets, title: str, *, live: bool) ->
 def _described(catalogue: Catalogue) -> list[Json]:
     run = catalogue.run
     summarise = Summariser(catalogue.workspace, run.number)
+    summarise.take(run)
     largest = sorted(run.level(), key=lambda cluster: -cluster.size)[:_MOST_SUMMARIES]
     return [
         {

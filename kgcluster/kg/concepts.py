@@ -32,12 +32,6 @@ def mentioned_names(store: Store, identifier: str) -> list[str]:
     return [quad.object.value for quad in store.quads(store.iris.document(identifier), KGC.mentions)]
 
 
-def lemmas_of(store: Store, identifier: str) -> Iterator[str]:
-    """The content words of a document, each looked up only when it is asked for."""
-    words = store.quads(store.iris.document(identifier), KGC.word)
-    return (store.value(quad.object, RDFS.label) or "" for quad in words)
-
-
 def knows_countries(store: Store) -> bool:
     return any(store.quads(predicate=KGC.country))
 
@@ -58,6 +52,11 @@ class ConceptGraph:
             return next(iter(self._values(iri, RDFS.label)), None) if ":" in iri else None
         except ValueError:
             return None
+
+    def lemmas_of(self, identifier: str) -> Iterator[str]:
+        """The content words of a document, each looked up only when it is asked for."""
+        words = self._store.quads(self._store.iris.document(identifier), KGC.word)
+        return (self.label(quad.object.value) or "" for quad in words)
 
     def is_own(self, iri: str) -> bool:
         return KGC.OwnConcept.value in self._values(iri, RDF.type)

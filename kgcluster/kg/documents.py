@@ -12,6 +12,7 @@ from typing import Any
 from pyoxigraph import Literal, NamedNode, Quad
 
 from kgcluster.errors import InputError
+from kgcluster.kg.scans import scan
 from kgcluster.kg.store import Store
 from kgcluster.kg.terms import (
     DCTERMS,
@@ -235,8 +236,11 @@ def sources(store: Store) -> set[str]:
 
 def languages(store: Store) -> dict[str, str]:
     """Each document's language code, by id."""
-    quads = store.quads(predicate=DCTERMS.language)
-    return {store.iris.identifier(quad.subject.value) or "": quad.object.value for quad in quads}
+    return _by_id(store, DCTERMS.language)
+
+
+def _by_id(store: Store, property_: NamedNode) -> dict[str, str]:
+    return {store.iris.identifier(document) or "": value for document, value in scan(store, property_)}
 
 
 def language_of(store: Store, identifier: str) -> str | None:
@@ -255,8 +259,7 @@ def digest_of(store: Store, identifier: str) -> str:
 
 def digests(store: Store) -> dict[str, str]:
     """Every document's, by id."""
-    quads = store.quads(predicate=KGC.digest)
-    return {store.iris.identifier(quad.subject.value) or "": quad.object.value for quad in quads}
+    return _by_id(store, KGC.digest)
 
 
 def digests_of(store: Store, ids: Sequence[str]) -> dict[str, str]:
@@ -275,7 +278,7 @@ def identifiers(store: Store) -> Iterator[str]:
 
 def identifiers_in_order(store: Store) -> list[str]:
     """In the order that they were first added."""
-    found = ((int(quad.object.value), quad.subject.value) for quad in store.quads(predicate=KGC.sequence))
+    found = ((int(sequence), document) for document, sequence in scan(store, KGC.sequence))
     return [store.iris.identifier(document) or "" for _, document in sorted(found)]
 
 

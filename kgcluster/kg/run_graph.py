@@ -1,7 +1,7 @@
 """A run as RDF, written and read back: a PROV activity whose clusters are the concepts of a SKOS scheme."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date
 from functools import cache, partial
 from typing import Any
@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from pyoxigraph import NamedNode, Quad
 
 from kgcluster.errors import InputError
+from kgcluster.kg.scans import scan
 from kgcluster.kg.store import Store
 from kgcluster.kg.terms import (
     DCTERMS,
@@ -264,25 +265,39 @@ def read_run(store: Store, number: int | None = None, *, members: bool = True) -
         (_cluster(store, q.subject.value) for q in in_scheme), key=lambda c: (c.level, c.number)
     )
     if members:
-        ids, left_out = read_member_ids(store, number)
-        run.memberships = [_membership(_read(store, store.iris.membership(number, i).value)) for i in ids]
-        run.left_out = sorted(left_out)
+        run.memberships, run.left_out = _read_memberships(store, number), sorted(_left_out(store, number))
     return run
 
 
 def read_member_ids(store: Store, run: int) -> tuple[list[str], set[str]]:
     """The ids of a run's documents in its order, and of those that it left out."""
-    graph = store.iris.run(run)
-    placed = sorted(
-        (int(q.object.value), q.subject.value) for q in store.quads(None, KGC.position, None, graph)
-    )
-    left_out = {_last_step(quad.object.value) for quad in store.quads(graph, KGC.leavesOut)}
-    return [_last_step(membership) for _, membership in placed], left_out
+    return list(map(_last_step, _membership_iris(store, run))), _left_out(store, run)
+
+
+def _membership_iris(store: Store, run: int) -> list[str]:
+    placed = sorted((int(position), iri) for iri, position in scan(store, KGC.position, store.iris.run(run)))
+    return [iri for _, iri in placed]
+
+
+def _left_out(store: Store, run: int) -> set[str]:
+    return {_last_step(document) for _, document in scan(store, KGC.leavesOut, store.iris.run(run))}
+
+
+def _read_memberships(store: Store, run: int) -> list[Membership]:
+    """A property at a time, which is three times as fast as a membership at a time."""
+    facts: dict[str, dict[str, Any]] = {iri: {} for iri in _membership_iris(store, run)}
+    for property_, (field, read) in _MEMBERSHIP_FIELDS.items():
+        for iri, value in scan(store, property_, store.iris.run(run)):
+            facts[iri][field] = read(value)
+    return [Membership(_last_step(iri), **fields) for iri, fields in facts.items()]
 
 
 def read_membership(store: Store, run: int, identifier: str) -> Membership | None:
-    node = _Node(store.quads(store.iris.membership(run, identifier)))
-    return _membership(node) if node.values else None
+    quads = store.quads(store.iris.membership(run, identifier))
+    if not (values := {quad.predicate: quad.object.value for quad in quads}):
+        return None
+    fields = {name: read(values[key]) for key, (name, read) in _MEMBERSHIP_FIELDS.items() if key in values}
+    return Membership(identifier, **fields)
 
 
 def read_added_ids(store: Store, run: int) -> set[str]:
@@ -292,8 +307,9 @@ def read_added_ids(store: Store, run: int) -> set[str]:
 
 def read_noted(store: Store, run: int, start: str) -> list[Membership]:
     """The memberships whose note starts like this."""
-    notes = store.quads(None, KGC.note, None, store.iris.run(run))
-    return [_membership(_read(store, q.subject.value)) for q in notes if q.object.value.startswith(start)]
+    notes = scan(store, KGC.note, store.iris.run(run))
+    found = (read_membership(store, run, _last_step(iri)) for iri, note in notes if note.startswith(start))
+    return list(filter(None, found))
 
 
 def count_moved(store: Store, run: int) -> int:
@@ -309,7 +325,19 @@ def _last_step(iri: str) -> str:
 
 
 def _number(iri: str) -> int:
-    return int(_last_step(iri))
+    return int(iri.rpartition("/")[2])
+
+
+# Each property of a membership: its field, and what reads its text. A flag is written only if it is true.
+_MEMBERSHIP_FIELDS: dict[NamedNode, tuple[str, Callable[[str], Any]]] = {
+    KGC.cluster: ("cluster", _number),
+    KGC.score: ("score", float),
+    KGC.runnerUp: ("runner_up", _number),
+    KGC.subcluster: ("subcluster", _number),
+    KGC.note: ("note", str),
+    KGC.addedLater: ("added", bool),
+    KGC.moved: ("moved", bool),
+}
 
 
 def read_header(store: Store, number: int) -> Run:
@@ -406,23 +434,14 @@ def _cluster(store: Store, iri: str) -> Cluster:
     return cluster
 
 
-def _membership(node: _Node) -> Membership:
-    cluster = node.number(KGC.cluster)
-    return Membership(
-        id=_last_step(node.one(KGC.document)),
-        cluster=-1 if cluster is None else cluster,
-        score=node.one(KGC.score, 0.0),
-        runner_up=node.number(KGC.runnerUp),
-        subcluster=node.number(KGC.subcluster),
-        note=node.one(KGC.note, ""),
-        added=node.one(KGC.addedLater, False),
-        moved=node.one(KGC.moved, False),
-    )
-
-
 def is_outdated(store: Store, run: int, identifier: str) -> bool:
     """Whether the document's text has changed since the run placed it."""
     return store.value(store.iris.membership(run, identifier), KGC.textChanged) is not None
+
+
+def outdated_ids(store: Store, run: int) -> set[str]:
+    """Those that are `is_outdated`."""
+    return {_last_step(iri) for iri, _ in scan(store, KGC.textChanged, store.iris.run(run))}
 
 
 def cluster_at(store: Store, run: int, node: NamedNode) -> tuple[int, int] | None:
@@ -435,8 +454,5 @@ def cluster_at(store: Store, run: int, node: NamedNode) -> tuple[int, int] | Non
 
 def current_clusters(store: Store) -> dict[str, int]:
     """Each placed document's cluster in the current run."""
-    subjects = store.quads(None, DCTERMS.subject, None, store.iris.current)
-    return {
-        store.iris.identifier(quad.subject.value) or "": int(quad.object.value.rpartition("/")[2])
-        for quad in subjects
-    }
+    subjects = scan(store, DCTERMS.subject, store.iris.current)
+    return {store.iris.identifier(document) or "": _number(cluster) for document, cluster in subjects}

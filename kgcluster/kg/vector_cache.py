@@ -1,5 +1,6 @@
 """Dense vectors beside the graph, by encoder and the digest of the text."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -33,23 +34,29 @@ class VectorCache:
         self._write(statement, ((digest, *but) for digest in digests))
 
     def missing(self, encoder: str, digests: Iterable[str]) -> list[str]:
-        probe = "SELECT 1 FROM vectors WHERE digest = ? AND encoder = ?"
-        return [d for d in digests if not self._database.execute(probe, (d, encoder)).fetchone()]
+        return [digest for digest, found in self._looked_up("digest", encoder, digests) if not found]
 
     def width(self, encoder: str) -> int | None:
         probe = "SELECT length(vector) / 4 FROM vectors WHERE encoder = ?"
         return next((int(row[0]) for row in self._database.execute(probe, (encoder,))), None)
 
     def get(self, encoder: str, digests: Sequence[str]) -> Vectors:
-        lookup = "SELECT vector FROM vectors WHERE digest = ? AND encoder = ?"
         packed = bytearray()
-        for digest in digests:
-            packed += self._database.execute(lookup, (digest, encoder)).fetchone()[0]
+        for _, vector in self._looked_up("vector", encoder, digests):
+            packed += vector
         return np.frombuffer(packed, "<f4").reshape(len(digests), -1)
 
     def copy_to(self, other: "VectorCache", digests: set[str]) -> None:
         rows = self._database.execute("SELECT * FROM vectors")
         other._write("INSERT INTO vectors VALUES (?, ?, ?)", (row for row in rows if row[0] in digests))
+
+    def _looked_up(self, column: str, encoder: str, digests: Iterable[str]) -> sqlite3.Cursor:
+        """Each digest with a column of its row, or None. One statement, since each locks the file anew."""
+        # SQLite always takes the left table of such a join as its outer loop, so the order is kept.
+        join = "json_each(?) LEFT JOIN vectors ON digest = value AND encoder = ?"
+        return self._database.execute(
+            f"SELECT value, {column} FROM {join}", (json.dumps([*digests]), encoder)
+        )
 
     def _write(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
         try:

@@ -4,8 +4,6 @@ A feature query's first variable is the row: `?document`, or `?word`. An optiona
 other variables together name the column.
 """
 
-import csv
-import io
 import json
 from array import array
 from collections import defaultdict
@@ -25,6 +23,7 @@ from kgcluster.errors import QueryError
 from kgcluster.features import SEPARATOR, Features, Floats, Selection, View
 from kgcluster.files import written_whole
 from kgcluster.kg import documents
+from kgcluster.kg.scans import text_rows
 from kgcluster.kg.store import Store
 from kgcluster.kg.terms import PREFIXES, digest
 from kgcluster.queries.lens_files import focus_of, packaged_lenses
@@ -37,7 +36,6 @@ from kgcluster.queries.sparql import (
     resolve,
     run,
 )
-from kgcluster.readers import MAX_DOCUMENT_CHARACTERS
 from kgcluster.records import Lens
 
 # Looking one document's rows up costs about as much as scanning, or loading from the cache, this many.
@@ -59,7 +57,7 @@ class Table:
         names: dict[str, int] = defaultdict(count().__next__)
         rows, columns, weights = array("i"), array("i"), array("f")
         for answer in answers:
-            solutions = _values(answer)
+            solutions = text_rows(answer)
             variables = next(solutions)
             weighted = variables.index("weight") if "weight" in variables else None
             parts = [i for i in range(1, len(variables)) if i != weighted]
@@ -110,13 +108,6 @@ def as_view(counts: csr_array, names: Sequence[str]) -> View:
     kept = csr_array((counts.data, renumbered[counts.indices], counts.indptr), (counts.shape[0], len(used)))
     kept.sort_indices()
     return View(kept, [names[column] for column in used])
-
-
-def _values(answer: ox.QuerySolutions) -> Iterator[list[str]]:
-    """The variables, then each solution. As CSV they come twice as fast, and other threads run meanwhile."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_CHARACTERS))
-    data = io.BytesIO(answer.serialize(format=ox.QueryResultsFormat.CSV) or b"")
-    return csv.reader(io.TextIOWrapper(data, "utf-8", newline=""))
 
 
 def _weight(text: str) -> float:

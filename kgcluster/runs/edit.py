@@ -68,7 +68,8 @@ def move(workspace: Workspace, ids: Sequence[str], number: int) -> Run:
             raise InputError(f"Run {run.number} does not cover {identifier!r}. `cluster --all` takes it in.")
         if text == documents.NO_TEXT:
             raise InputError(f"The document {identifier!r} has no text, so it cannot be in a cluster.")
-    moving = [member for member in run.memberships if documents.digest_of(store, member.id) in texts]
+    text_of = documents.digests_of(store, list(members))
+    moving = [member for member in run.memberships if text_of[member.id] in texts]
     if copies := len(moving) - len(set(ids)):
         log.info("This also moves %s with the same text.", counted(copies, "other document"))
     leaving = run.steering.without({member.id for member in moving if member.cluster != number})

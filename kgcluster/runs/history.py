@@ -107,7 +107,7 @@ def separation(workspace: Workspace, run: Run) -> dict[str, float]:
     from kgcluster.runs.models import run_features
 
     store, clusters = workspace.store, _placed(run)
-    sample = nsmallest(_JUDGED, clusters, key=lambda identifier: documents.digest_of(store, identifier))
+    sample = nsmallest(_JUDGED, clusters, key=documents.digests_of(store, list(clusters)).__getitem__)
     selection = select(store, sample)
     features = run_features(workspace, replace(run, encoder=workspace.encoder, own_views={}), selection)
     return Judge(features).scores(selection.per_row([clusters[identifier] for identifier in sample]))

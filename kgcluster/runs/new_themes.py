@@ -37,7 +37,7 @@ def find(workspace: Workspace, run: Run, arrived: int = 0) -> dict[str, float]:
     ids, added = read_member_ids(store, run.number)[0], read_added_ids(store, run.number)
     if len(added) < tuning.MIN_THEME_SIZE:
         return {}
-    earlier = sorted((i for i in ids if i not in added), key=lambda i: documents.digest_of(store, i))
+    earlier = sorted((i for i in ids if i not in added), key=documents.digests_of(store, ids).__getitem__)
     chosen = [*earlier[:limit], *[i for i in ids if i in added][-limit:]]
     members = [m for i in chosen if (m := read_membership(store, run.number, i)) and _is_read(m)]
     selection = select(store, [member.id for member in members])

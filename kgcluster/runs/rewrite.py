@@ -22,8 +22,8 @@ from kgcluster.kg import documents
 from kgcluster.kg.documents import Record
 from kgcluster.kg.run_graph import (
     current_number,
-    is_outdated,
     make_current,
+    outdated_ids,
     read_header,
     read_run,
     run_numbers,
@@ -68,7 +68,7 @@ def carry_out(workspace: Workspace, plan: Plan, **options: Any) -> None:
         return
     log.info("Rewriting the store, to erase the old wording of %s", counted(len(replaced), "document"))
     kept = [identifier for identifier in documents.identifiers(store) if identifier not in reworded]
-    texts = {*plan.digests, *(documents.digest_of(store, identifier) for identifier in kept)}
+    texts = {*plan.digests, *documents.digests_of(store, kept).values()}
     with _successor(workspace, texts, _Change(replaced=replaced, unrelated=plan.unrelated)) as successor:
         documents.copy_documents(store, successor.store, kept)
         write_plan(successor, plan, **options)
@@ -87,7 +87,7 @@ def remove(workspace: Workspace, ids: Set[str]) -> None:
     for identifier in ids:
         documents.digest_of(store, identifier)
     kept = [identifier for identifier in documents.identifiers(store) if identifier not in ids]
-    texts = {documents.digest_of(store, identifier) for identifier in kept}
+    texts = set(documents.digests_of(store, kept).values())
     with _successor(workspace, texts, _Change(gone=ids), retired_ids=retired(store, ids)) as successor:
         documents.copy_documents(store, successor.store, kept)
 
@@ -121,7 +121,7 @@ def _use_lexicons(
     workspace.language.lexicons(wanted)
     if ids := list(documents.identifiers(store)):
         log.info("Reading the %s stored documents again, since the lexicons have changed", f"{len(ids):,}")
-    texts = {documents.digest_of(store, identifier) for identifier in ids}
+    texts = set(documents.digests(store).values())
     with _successor(workspace, texts, change, lexicons=names) as successor:
         successor.lexicon_files = wanted
         if ids:
@@ -138,7 +138,7 @@ def reread(workspace: Workspace) -> None:
     store.require_writable()
     ids = list(documents.identifiers(store))
     log.info("Reading %s again", counted(len(ids), "document"))
-    texts = {documents.digest_of(store, identifier) for identifier in ids}
+    texts = set(documents.digests(store).values())
     with _successor(workspace, texts, _Change()) as successor:
         parse_again(store, successor, ids)
 
@@ -173,7 +173,7 @@ def remove_graphs(workspace: Workspace, names: Set[str]) -> None:
 def _without_graphs(workspace: Workspace, names: Set[str], graphs: dict[str, str]) -> Iterator[Workspace]:
     store = workspace.store
     ids = list(documents.identifiers(store))
-    texts = {documents.digest_of(store, identifier) for identifier in ids}
+    texts = set(documents.digests(store).values())
     with _successor(workspace, texts, _Change(graphs_gone=names), own_graphs=graphs) as successor:
         documents.copy_documents(store, successor.store, ids)
         yield successor
@@ -253,9 +253,10 @@ def _place_again(workspace: Workspace, successor: Workspace, run: Run, change: _
     edited = [member.id for member in run.memberships if member.id in change.replaced]
     rows = with_substance(successor, run, select(successor.store, edited)).rows
     is_blank = {identifier: row < 0 for identifier, row in zip(edited, rows.tolist(), strict=True)}
+    outdated = outdated_ids(workspace.store, run.number)
 
     def is_stale(member: Membership) -> bool:
-        has_grown = not member.moved and is_outdated(workspace.store, run.number, member.id)
+        has_grown = not member.moved and member.id in outdated
         is_other = member.id in change.unrelated or has_grown
         return is_other or is_blank.get(member.id, member.cluster < 0) != (member.cluster < 0)
 

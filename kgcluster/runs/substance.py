@@ -9,7 +9,7 @@ import numpy as np
 from kgcluster.features import Selection
 from kgcluster.ingest.workspace import PRECOMPUTED, Workspace
 from kgcluster.kg.aside_graph import content_of
-from kgcluster.kg.concepts import lemmas_of
+from kgcluster.kg.concepts import ConceptGraph
 from kgcluster.labels.matching import Morphology
 from kgcluster.queries.lens_files import settings_of
 from kgcluster.queries.views import read_features
@@ -48,6 +48,7 @@ def _with_words(workspace: Workspace, run: Run, selection: Selection, topics: in
     if run.encoder == PRECOMPUTED or run.own_views or (run.by and settings_of(run.by.query).focused):
         return selection
     store, morphology = workspace.store, Morphology(workspace.language)
+    graph = ConceptGraph(store)
     ignored = {stem for word in run.steering.ignore for stem in morphology.stems(_WORD.findall(word))}
 
     @cache
@@ -56,7 +57,7 @@ def _with_words(workspace: Workspace, run: Run, selection: Selection, topics: in
         return not (_NO_VALUE.fullmatch(word.lower()) or ignored.issuperset(stems))
 
     def has_content_word(identifier: str) -> bool:
-        return any(len(lemma) > 1 and counts(lemma) for lemma in lemmas_of(store, identifier))
+        return any(len(lemma) > 1 and counts(lemma) for lemma in graph.lemmas_of(identifier))
 
     def has_substance(identifier: str) -> bool:
         if has_content_word(identifier):

@@ -7,6 +7,7 @@ from typing import Any
 from kgcluster.errors import InputError
 from kgcluster.ingest.workspace import Workspace
 from kgcluster.kg.run_graph import read_run
+from kgcluster.kg.store import Store
 from kgcluster.records import Cluster, Run, Summary
 
 
@@ -19,6 +20,11 @@ class Summariser:
         self._members: dict[tuple[int, int], list[str]] = {}
         self._summaries: dict[tuple[int, int], Summary] = {}
 
+    def take(self, run: Run) -> None:
+        """The run as the store now has it, for a caller that has read it already."""
+        self._run, self._members, self._summaries = run, _members(run), {}
+        self._state = _state_of(self._workspace.store)
+
     def __call__(self, cluster: Cluster) -> Summary:
         from kgcluster.labels.matching import morphology_of
         from kgcluster.labels.summaries import summarise
@@ -28,9 +34,8 @@ class Summariser:
             store = workspace.store
             if not store.is_open:
                 raise InputError("A summary quotes the texts, so it needs the corpus to be open.")
-            if (state := (store.manifest.generation, store.manifest.revision)) != self._state:
-                self._run = read_run(store, self._number)
-                self._state, self._members, self._summaries = state, _members(self._run), {}
+            if self._state != _state_of(store):
+                self.take(read_run(store, self._number))
             if key not in self._summaries:
                 morphology = morphology_of(workspace.language, self._run.language)
                 self._summaries[key] = summarise(
@@ -45,6 +50,10 @@ def offer_summaries(workspace: Workspace, run: Run) -> Run:
     for cluster in run.clusters:
         vars(cluster)["_summariser"] = summariser
     return run
+
+
+def _state_of(store: Store) -> tuple[int, int]:
+    return store.manifest.generation, store.manifest.revision
 
 
 def _members(run: Run) -> dict[tuple[int, int], list[str]]:
