@@ -1,7 +1,7 @@
 """Sending texts to the workers in batches, and storing the graphs and vectors that come back."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import replace
 from importlib import import_module
 
@@ -93,7 +93,6 @@ def parse_into(
     for language in workspace.languages:
         if language.code in languages.values():
             _prepare_parser(language)
-    loader, done = Loader(store, workspace.lexicons), 0
     vectors: list[tuple[str, str, Vectors]] = []
     main = workspace.language.code
     pipelines = {main: store.manifest.language} | store.manifest.pipelines
@@ -101,15 +100,13 @@ def parse_into(
     for encoder in (encoders := list(encoders)):
         encoder.prepare()
     portable = tuple(encoder for encoder in encoders if not runs_once(workspace, encoder))
-    # A load does not hold the interpreter's lock, so the next is gathered meanwhile.
-    with ThreadPoolExecutor(1) as thread:
-        loading = thread.submit(loader.take())
+    done = 0
+    with Loader(store, workspace.lexicons) as loader:
 
-        def commit() -> Future[None]:
+        def commit() -> None:
             workspace.vectors.put(vectors)
             vectors.clear()
-            loading.result()
-            return thread.submit(loader.take())
+            loader.commit()
 
         for batch, result in results(workers, texts, total, unwrap, recipe, portable, languages):
             vectors += vector_rows(batch, result.vectors)
@@ -118,13 +115,13 @@ def parse_into(
                 add(loader, document, result.graphs.pop(document.id))
             done += sum(map(workload, batch))
             if done < total and loader.is_due(done / total):
-                loading = commit()
+                commit()
                 if workspace.jobs == 1:
-                    loading.result()
-        loading = commit()
+                    loader.wait()
+        commit()
         for module in preload:
             import_module(module)
-        loading.result()
+        loader.wait()
 
 
 def results(

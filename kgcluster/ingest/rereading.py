@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from kgcluster.console import counted, log, progress
 from kgcluster.extract.preprocessing import batches
+from kgcluster.extract.vectors import Encoder, Vectors
 from kgcluster.features import Selection
 from kgcluster.ingest import survey
 from kgcluster.ingest.dispatch import parse_into, results, runs_once, start_workers, vector_rows, workload
@@ -17,6 +18,8 @@ from kgcluster.kg.store import Store
 from kgcluster.readers import Document
 
 _TEXTS_A_CALL = 4_096  # so that an interrupted run keeps most of its vectors
+
+_Encoded = Iterator[tuple[list[Document], Vectors]]
 
 
 def parse_again(source: Store, workspace: Workspace, ids: Sequence[str]) -> None:
@@ -69,25 +72,29 @@ def unwrap_again(workspace: Workspace) -> None:
 
 def encode_missing(workspace: Workspace, selection: Selection, encoder: str) -> None:
     """Compute and cache the vectors that the selection lacks, as it does after a change of encoder."""
-    store = workspace.store
     id_of = dict(zip(selection.digests, selection.representatives, strict=True))
     for model in workspace.encoders(encoder).values():
-        if not (missing := workspace.vectors.missing(model.name, id_of)):
-            continue
-        model.prepare()
-        if runs_once(workspace, model):
-            with progress("Encoding", len(missing)) as advance:
-                for digests in batches(missing, lambda _: 1, _TEXTS_A_CALL):
-                    vectors = model.encode([content_of(store, id_of[digest]) for digest in digests])
-                    workspace.vectors.put(zip(digests, [model.name] * len(digests), vectors, strict=True))
-                    advance(len(digests))
-            continue
-        ids = [id_of[digest] for digest in missing]
-        workloads = list(map(workload, _stored(store, ids)))
-        texts, unwrap = _stored(store, ids), lambda document: read_asides(store, document.id)
-        with start_workers(workspace, workloads, to_parse=False) as workers:
-            for batch, result in results(workers, texts, sum(workloads), unwrap, None, (model,)):
-                workspace.vectors.put(vector_rows(batch, result.vectors))
+        if ids := [id_of[digest] for digest in workspace.vectors.missing(model.name, id_of)]:
+            model.prepare()
+            encode = _encode_here if runs_once(workspace, model) else _encode_by_workers
+            for batch, vectors in encode(workspace, model, ids):
+                workspace.vectors.put(vector_rows(batch, {model.name: vectors}))
+
+
+def _encode_here(workspace: Workspace, model: Encoder, ids: Sequence[str]) -> _Encoded:
+    with progress("Encoding", len(ids)) as advance:
+        for batch in batches(_stored(workspace.store, ids), lambda _: 1, _TEXTS_A_CALL):
+            yield batch, model.encode([content_of(workspace.store, document.id) for document in batch])
+            advance(len(batch))
+
+
+def _encode_by_workers(workspace: Workspace, model: Encoder, ids: Sequence[str]) -> _Encoded:
+    store = workspace.store
+    workloads = list(map(workload, _stored(store, ids)))
+    texts, unwrap = _stored(store, ids), lambda document: read_asides(store, document.id)
+    with start_workers(workspace, workloads, to_parse=False) as workers:
+        for batch, result in results(workers, texts, sum(workloads), unwrap, None, (model,)):
+            yield batch, result.vectors[model.name]
 
 
 def _stored(store: Store, ids: Iterable[str]) -> Iterator[Document]:

@@ -1,7 +1,9 @@
 """Committing documents' records and graphs to the store."""
 
 import io
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Iterable, Sequence, Set
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Self
 
 import pyoxigraph as ox
 from pyoxigraph import Literal
@@ -23,7 +25,10 @@ _SMALLEST_LOAD, _LARGEST_LOAD = 32 << 20, 160 << 20
 
 
 class Loader:
-    """Gathers documents' graphs, and commits them so that each is wholly in the store or wholly out."""
+    """Gathers documents' graphs, and commits them so that each is wholly in the store or wholly out.
+
+    A commit runs in a thread, and does not hold the interpreter's lock, so the next is gathered meanwhile.
+    """
 
     def __init__(self, store: Store, lexicons: Sequence[Lexicon]) -> None:
         self._store, self._lexicons = store, lexicons
@@ -32,6 +37,14 @@ class Loader:
         self._additions, self._replacements = io.BytesIO(), io.BytesIO()
         self._replaced: list[ox.NamedNode] = []
         self._loaded = 0
+        self._thread = ThreadPoolExecutor(1)
+        self._committing: Future[None] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._thread.shutdown()
 
     def add_shared(self, shared: SharedNodes) -> None:
         lines = [shared.quads[node] for node in shared.quads.keys() - self._seen]
@@ -75,20 +88,25 @@ class Loader:
         due = max(_SMALLEST_LOAD, min(self._loaded / 3, 3 * to_come, _LARGEST_LOAD))
         return self._additions.tell() >= due or 4 * self._replacements.tell() >= _SMALLEST_LOAD
 
-    def take(self) -> Callable[[], None]:
-        """What has been gathered, as a function that commits it. More can be gathered while that runs."""
-        additions, replacements, replaced = self._additions, self._replacements, self._replaced
-        self._loaded += additions.tell()
+    def commit(self) -> None:
+        """Start to store what has been gathered, once the commit before has ended."""
+        self.wait()
+        self._loaded += self._additions.tell()
+        gathered = self._additions, self._replacements, self._replaced
+        self._committing = self._thread.submit(self._write, *gathered)
         self._additions, self._replacements, self._replaced = io.BytesIO(), io.BytesIO(), []
 
-        def commit() -> None:
-            if additions.tell():
-                self._store.load(additions.getvalue())
-            if replaced:
-                quads = ox.parse(replacements.getvalue(), ox.RdfFormat.N_QUADS, lenient=True)
-                self._store.change(drop=replaced, insert=quads)
+    def wait(self) -> None:
+        """Until the last commit has ended. If it failed, this raises."""
+        if self._committing:
+            self._committing.result()
 
-        return commit
+    def _write(self, additions: io.BytesIO, replacements: io.BytesIO, replaced: list[ox.NamedNode]) -> None:
+        if additions.tell():
+            self._store.load(additions.getvalue())
+        if replaced:
+            quads = ox.parse(replacements.getvalue(), ox.RdfFormat.N_QUADS, lenient=True)
+            self._store.change(drop=replaced, insert=quads)
 
     def _add_columns(self, columns: Set[str]) -> None:
         if unseen := columns - self._seen_columns:
