@@ -115,7 +115,9 @@ class Selection:
         )
 
     def only(self, rows: Ints) -> "Selection":
-        """The documents of these rows."""
+        """The documents of these rows, which are in order. With every row, it is the selection itself."""
+        if len(rows) == len(self.digests):
+            return self
         kept = self.keeping(rows)
         places = np.flatnonzero(kept.rows >= 0)
         return replace(kept, ids=[self.ids[at] for at in places.tolist()], rows=kept.rows[places])

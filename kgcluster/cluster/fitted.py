@@ -2,9 +2,9 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,14 +25,18 @@ def unplaced(identifier: str, selection: Selection) -> Membership:
 
 @dataclass(frozen=True)
 class FittedRun:
-    """`numbers` gives the run's number for each of the model's clusters. The other arrays have an item
+    """`numbers` gives the run's number for each of the model's clusters. The next two arrays have an item
     for each fitted row: its text's digest, and its finer cluster or -1.
+
+    The `held` texts were left out of a sample, but have a cluster already: `held_in`, by the model's numbers.
     """
 
     model: Model
     numbers: Ints
     digests: NDArray[np.bytes_]
     subclusters: Ints
+    held: NDArray[np.bytes_] = field(default_factory=lambda: np.empty(0, np.bytes_))
+    held_in: Ints = field(default_factory=lambda: np.empty(0, np.int64))
 
     @classmethod
     def of(cls, model: Model, selection: Selection, labels: Ints, subclusters: Ints) -> Self:
@@ -40,20 +44,24 @@ class FittedRun:
         numbers[model.labels] = labels
         return cls(model, numbers, np.array(selection.digests, dtype=np.bytes_), subclusters)
 
+    def holding(self, selection: Selection, numbers: Ints) -> Self:
+        """With the selection's other rows held in the clusters of these `numbers`. -1 leaves a row free."""
+        rows = (numbers >= 0) & (self.fitted_rows(selection.digests) < 0)
+        held = np.array(selection.digests, dtype=np.bytes_)[rows]
+        return replace(self, held=held, held_in=_positions(numbers[rows], self.numbers))
+
     def fitted_rows(self, digests: Sequence[str]) -> Ints:
         """Each text's row in the model, or -1."""
-        wanted = np.array(digests, dtype=self.digests.dtype)
-        order = np.argsort(self.digests, kind="stable")  # linear time, as they are usually sorted
-        rows = order[np.searchsorted(self.digests, wanted, sorter=order).clip(max=len(order) - 1)]
-        return np.where(self.digests[rows] == wanted, rows, -1)
+        return _positions(np.array(digests, dtype=np.bytes_), self.digests)
 
     def placement(self, selection: Selection, features: Features) -> Placement:
-        """By the model's own cluster numbers. A text that it was fitted on stays where it was."""
+        """By the model's own cluster numbers. A text that it was fitted on, or holds, stays where it was."""
         rows = self.fitted_rows(selection.digests)
         fitted = self.model.placement
         columns = {name: np.array(values[rows]) for name, values in vars(fitted).items()}
         if (unseen := rows < 0).any():
-            for name, values in vars(self.model.place(features)).items():
+            places = _positions(np.array(selection.digests, dtype=np.bytes_), self.held)
+            for name, values in vars(self.model.place(features, np.append(self.held_in, -1)[places])).items():
                 columns[name][unseen] = values[unseen]
         return replace(fitted, **columns)
 
@@ -82,11 +90,19 @@ class FittedRun:
         with written_whole(folder) as draft:
             draft.mkdir()
             self.model.save(draft / "model")
-            np.savez(
-                draft / "rows.npz", numbers=self.numbers, digests=self.digests, subclusters=self.subclusters
-            )
+            rows = {name: values for name, values in vars(self).items() if name != "model"}
+            np.savez(draft / "rows.npz", **rows)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         with np.load(folder / "rows.npz") as rows:
             return cls(Model.load(folder / "model"), **rows)
+
+
+def _positions(wanted: NDArray[Any], among: NDArray[Any]) -> Ints:
+    """Where each item is, or -1."""
+    if not len(among):
+        return np.full(len(wanted), -1)
+    order = np.argsort(among, kind="stable")  # linear time, as digests are usually sorted
+    places = order[np.searchsorted(among, wanted, sorter=order).clip(max=len(order) - 1)]
+    return np.where(among[places] == wanted, places, -1)

@@ -242,12 +242,13 @@ class Model:
         """Shape (rows, clusters): the scores that explanations break down."""
         return self.classifier.scores(self.space.embed(features))
 
-    def place(self, features: Features) -> Placement:
-        """Each row goes by its own features alone."""
+    def place(self, features: Features, held: Ints | None = None) -> Placement:
+        """Each row goes by its own features alone, or to its `held` cluster if that is not -1."""
         with repeatable():
             rows = self.space.embed(features)
             scores = self.classifier.scores(rows)
             labels = scores.argmax(axis=1)
+            labels = labels if held is None else np.where(held >= 0, held, labels)
             misfit = self.misfit_detector.misfits(rows.dense, labels)
             nearest = self._nearest(rows.dense @ self.axes, labels)
             return Placement.of(labels, scores, misfit, nearest, self.calibration)

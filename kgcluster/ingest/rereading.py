@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from kgcluster.console import counted, log, progress
 from kgcluster.extract.preprocessing import batches
 from kgcluster.extract.vectors import Encoder, Vectors
-from kgcluster.features import Selection
+from kgcluster.features import Floats, Selection
 from kgcluster.ingest import survey
 from kgcluster.ingest.dispatch import parse_into, results, runs_once, start_workers, vector_rows, workload
 from kgcluster.ingest.unwrapping import Unwrapper
@@ -79,6 +79,11 @@ def encode_missing(workspace: Workspace, selection: Selection, encoder: str) -> 
             encode = _encode_here if runs_once(workspace, model) else _encode_by_workers
             for batch, vectors in encode(workspace, model, ids):
                 workspace.vectors.put(vector_rows(batch, {model.name: vectors}))
+
+
+def cached_vectors(workspace: Workspace, selection: Selection, encoder: str) -> dict[str, Floats]:
+    encoders = workspace.encoders(encoder) if selection.digests else {}
+    return {view: workspace.vectors.get(model.name, selection.digests) for view, model in encoders.items()}
 
 
 def _encode_here(workspace: Workspace, model: Encoder, ids: Sequence[str]) -> _Encoded:

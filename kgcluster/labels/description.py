@@ -51,7 +51,7 @@ def describe(
 ) -> None:
     """Set the label, marks, cohesion and typical documents of the clusters. A renamed one keeps its label.
 
-    `selection`, `features` and `typicality` have the same rows, which cover the run's placed documents.
+    `selection`, `features` and `typicality` have the same rows, which hold some of every cluster.
     No label has an `explained` word: one that only tells what the run took out.
     """
     by_language = features.by_language()
@@ -111,7 +111,8 @@ def _members(run: Run, selection: Selection, typicality: Floats) -> list[Ints]:
     """The rows of each cluster, most typical first. Ties go by text, not by row."""
     row_of = dict(zip(selection.ids, selection.rows.tolist(), strict=True))
     members = defaultdict(set)
-    for membership, homes in zip(run.memberships, run.homes(run.memberships), strict=True):
+    selected = [membership for membership in run.memberships if membership.id in row_of]
+    for membership, homes in zip(selected, run.homes(selected), strict=True):
         for home in homes:
             members[home.level, home.number].add(row_of[membership.id])
     rank = np.argsort(np.lexsort((np.array(selection.digests), -typicality.round(4))))

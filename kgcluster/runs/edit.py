@@ -42,7 +42,7 @@ def split(workspace: Workspace, number: int, parts: int) -> Run:
     run = _to_edit(workspace)
     run.cluster(number)
     revision = Revision.of(workspace, run)
-    selection, features, labels = revision.selection, revision.features, revision.labels
+    selection, features, labels = revision.selection, revision.all_features, revision.labels
     inside = labels == number
     if parts not in range(2, inside.sum() + 1):
         raise InputError(

@@ -133,7 +133,7 @@ def cluster(workspace: Workspace, request: Request, ids: Sequence[str] | None) -
 
     everyone = with_substance(workspace, run, selection, topics=n_clusters or 1)
     lenses.check_offered(store, run, everyone, n_clusters)
-    selection = sampling.sample_of(everyone, run)
+    selection = everyone.only(sampling.rows_to_fit(everyone, run))
     features = run_features(workspace, run, selection)
     lenses.check_shared(features)
     for name in run.own_views:

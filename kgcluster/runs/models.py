@@ -12,12 +12,13 @@ from kgcluster.cluster.fitted import FittedRun
 from kgcluster.cluster.model import Model
 from kgcluster.cluster.space import explained_terms
 from kgcluster.features import Features, Floats, Ints, Selection
-from kgcluster.ingest.rereading import encode_missing
+from kgcluster.ingest.rereading import cached_vectors, encode_missing
 from kgcluster.ingest.workspace import Workspace
 from kgcluster.kg.array_cache import remembered
 from kgcluster.kg.run_graph import read_run
 from kgcluster.queries.views import read_features, select
 from kgcluster.records import Lens, Run
+from kgcluster.runs.sampling import rows_to_fit
 from kgcluster.runs.steering import ignored_lemmas
 
 if TYPE_CHECKING:
@@ -69,26 +70,24 @@ def cached_features(
     return replace(features, own_vectors=encoder not in ("default", "multilingual", "none"))
 
 
-def cached_vectors(workspace: Workspace, selection: Selection, encoder: str) -> dict[str, Floats]:
-    encoders = workspace.encoders(encoder) if selection.digests else {}
-    return {view: workspace.vectors.get(model.name, selection.digests) for view, model in encoders.items()}
-
-
-def placed_rows(workspace: Workspace, run: Run) -> tuple[Selection, Features, Ints]:
-    """The run's placed documents, their features, and each row's cluster."""
+def placed_rows(workspace: Workspace, run: Run) -> tuple[Selection, Ints]:
+    """The run's placed documents, and each row's cluster."""
     placed = [membership for membership in run.memberships if membership.cluster >= 0]
     selection = select(workspace.store, [membership.id for membership in placed])
-    labels = selection.per_row([membership.cluster for membership in placed])
-    return selection, run_features(workspace, run, selection), labels
+    return selection, selection.per_row([membership.cluster for membership in placed])
 
 
 def refit(workspace: Workspace, run: Run) -> tuple[FittedRun, Selection, Features]:
-    """A model of the run's clusters as they now stand."""
-    selection, features, labels = placed_rows(workspace, run)
+    """A model of the run's clusters as they now stand, and the rows that it was fitted on."""
+    everyone, labels = placed_rows(workspace, run)
     finer = [-1 if m.subcluster is None else m.subcluster for m in run.memberships if m.cluster >= 0]
-    subclusters = selection.per_row(finer)
-    model = model_for(workspace, run, features, labels)
-    return FittedRun.of(model, selection, labels, subclusters), selection, features
+    subclusters = everyone.per_row(finer)
+    rows = rows_to_fit(everyone, run, labels, subclusters)
+    selection = everyone.only(rows)
+    features = run_features(workspace, run, selection)
+    model = model_for(workspace, run, features, labels[rows])
+    fitted = FittedRun.of(model, selection, labels[rows], subclusters[rows])
+    return fitted.holding(everyone, labels), selection, features
 
 
 def label(

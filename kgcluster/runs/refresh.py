@@ -40,12 +40,11 @@ def refresh(workspace: Workspace) -> Run:
         )
     ]
     steering = replace(run.steering, seed_words={})
-    revision.labels, model = settle(
-        revision.features,
-        revision.labels,
-        np.isin(np.arange(len(revision.labels)), revision.rows(held)),
-        constraints_for(workspace, steering, revision.selection, revision.features),
-    )
+    is_held, rows = np.isin(np.arange(len(revision.labels)), revision.rows(held)), revision.sample
+    constraints = constraints_for(workspace, steering, revision.selection.only(rows), revision.features)
+    settled, model = settle(revision.features, revision.labels[rows], is_held[rows], constraints)
+    revision.labels[~is_held] = -1
+    revision.labels[rows] = settled
     for member in run.memberships:
         member.added, member.note = False, "" if member.new_theme else member.note
     refreshed = revision.commit(renumber=False, refreshed=model)

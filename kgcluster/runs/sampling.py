@@ -9,27 +9,33 @@ from kgcluster.cluster import tuning
 from kgcluster.cluster.fitted import FittedRun, unplaced
 from kgcluster.cluster.space import blocks
 from kgcluster.console import counted, log, progress
-from kgcluster.features import Selection
-from kgcluster.ingest.rereading import encode_missing
+from kgcluster.features import Ints, Selection
+from kgcluster.ingest.rereading import cached_vectors, encode_missing
 from kgcluster.ingest.workspace import Workspace
 from kgcluster.queries.views import read_features
 from kgcluster.records import Run
-from kgcluster.runs.models import cached_vectors
 
 _ROWS_AT_ONCE = 25_000
 
 
-def sample_of(selection: Selection, run: Run) -> Selection:
-    """The selection itself, unless it is very large.
+def rows_to_fit(selection: Selection, run: Run, *groups: Ints) -> Ints:
+    """Every row, unless there are very many. Each of `groups` has a label for each row.
 
     Rows are in order of their digests, which is as good as a draw. A text's chance grows with its copies.
+    The same texts give the same draw, so an edit finds the run's neighbours in the cache.
     """
     size = len(selection.digests)
     if size <= tuning.MAX_FITTED_ROWS or _needs_every_row(run):
-        return selection
-    drawn = np.argsort(np.arange(1, size + 1) / selection.copies, kind="stable")[: tuning.MAX_FITTED_ROWS]
-    log.info("Fitting on %s of %s, and placing the rest.", f"{len(drawn):,}", counted(size, "distinct text"))
-    return selection.only(np.sort(drawn))
+        return np.arange(size)
+    order = np.argsort(np.arange(1, size + 1) / selection.copies, kind="stable")
+    drawn = np.isin(np.arange(size), order[: tuning.MAX_FITTED_ROWS])
+    # A cluster that the draw missed still needs a model and a label, and a new theme all the texts it has.
+    for labels in groups:
+        drawn |= ~np.isin(labels, labels[drawn])
+    novel = {member.id for member in run.memberships if member.new_theme}
+    drawn[selection.rows[[identifier in novel for identifier in selection.ids]]] = True
+    log.info("Fitting on %s of %s.", f"{drawn.sum():,}", counted(size, "distinct text"))
+    return np.flatnonzero(drawn)
 
 
 def _needs_every_row(run: Run) -> bool:
@@ -38,7 +44,9 @@ def _needs_every_row(run: Run) -> bool:
     return bool(is_bound) or run.method != "fusion" or int(run.options.get("k", 0)) > tuning.MAX_FITTED_ROWS
 
 
-def place_the_rest(workspace: Workspace, run: Run, fitted: FittedRun, everyone: Selection) -> FittedRun:
+def place_the_rest(
+    workspace: Workspace, run: Run, fitted: FittedRun, everyone: Selection, *, renumber: bool = True
+) -> FittedRun:
     """Extend the run from its sample to `everyone`. Only a block's vectors are in memory at a time."""
     encode_missing(workspace, everyone, run.encoder)
     features = read_features(workspace.store, everyone, {}, run.own_views, run.by, run.apart_from)
@@ -53,6 +61,8 @@ def place_the_rest(workspace: Workspace, run: Run, fitted: FittedRun, everyone: 
             advance(len(own))
     run.count(list(placed.values()))
     run.memberships = [sampled.get(identifier) or placed[identifier] for identifier in everyone.ids]
+    if not renumber:
+        return fitted
     ranks = _renumber_largest_first(run)
     return replace(fitted, numbers=np.array([ranks[number] for number in fitted.numbers.tolist()]))
 
