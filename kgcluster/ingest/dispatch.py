@@ -115,6 +115,7 @@ def parse_into(
                 add(loader, document, result.graphs.pop(document.id))
             done += sum(map(workload, batch))
             if done < total and loader.is_due(done / total):
+                loader.wait()
                 commit()
                 if workspace.jobs == 1:
                     loader.wait()

@@ -44,7 +44,7 @@ class Loader:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._thread.shutdown()
+        self._thread.shutdown(cancel_futures=True)
 
     def add_shared(self, shared: SharedNodes) -> None:
         lines = [shared.quads[node] for node in shared.quads.keys() - self._seen]
@@ -89,11 +89,10 @@ class Loader:
         return self._additions.tell() >= due or 4 * self._replacements.tell() >= _SMALLEST_LOAD
 
     def commit(self) -> None:
-        """Start to store what has been gathered, once the commit before has ended."""
-        self.wait()
+        """Have what is gathered stored, after the commit before. To bound memory, `wait` first."""
         self._loaded += self._additions.tell()
         gathered = self._additions, self._replacements, self._replaced
-        self._committing = self._thread.submit(self._write, *gathered)
+        self._committing = self._thread.submit(self._write, self._committing, *gathered)
         self._additions, self._replacements, self._replaced = io.BytesIO(), io.BytesIO(), []
 
     def wait(self) -> None:
@@ -101,7 +100,15 @@ class Loader:
         if self._committing:
             self._committing.result()
 
-    def _write(self, additions: io.BytesIO, replacements: io.BytesIO, replaced: list[ox.NamedNode]) -> None:
+    def _write(
+        self,
+        before: Future[None] | None,
+        additions: io.BytesIO,
+        replacements: io.BytesIO,
+        replaced: list[ox.NamedNode],
+    ) -> None:
+        if before:
+            before.result()  # If it failed, so must this: it had shared nodes that these documents point at.
         if additions.tell():
             self._store.load(additions.getvalue())
         if replaced:
