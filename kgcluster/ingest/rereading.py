@@ -1,6 +1,7 @@
 """Reading stored documents again: with other lexicons or languages, other wrapping or another encoder."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from kgcluster.console import counted, log, progress
 from kgcluster.extract.preprocessing import batches
@@ -33,7 +34,7 @@ def parse_stored(
     """Parse stored documents, with the wrapping and the language that are recorded for each."""
     recorded = documents.languages(source)
     languages = {identifier: recorded.get(identifier, workspace.language.code) for identifier in ids}
-    workloads = list(map(workload, _stored(source, ids)))
+    workloads = list(map(workload, _texts(source, ids)))
     texts, unwrap = _stored(source, ids), lambda document: read_asides(source, document.id)
     with start_workers(workspace, workloads) as workers:
         parse_into(workspace, workers, texts, languages, sum(workloads), unwrap, (), add)
@@ -48,8 +49,8 @@ def unwrap_again(workspace: Workspace) -> None:
     if store.manifest.unwrapped_at == store.manifest.revision:
         return
     ids = sorted(documents.identifiers(store))
-    unwrap = Unwrapper(workspace, (document.text for document in _stored(store, ids)))
-    if changed := [d.id for d in _stored(store, ids) if unwrap(d.text) != read_asides(store, d.id)]:
+    unwrap = Unwrapper(workspace, (document.text for document in _texts(store, ids)))
+    if changed := [d.id for d in _texts(store, ids) if unwrap(d.text) != read_asides(store, d.id)]:
         log.info("Reading %s again, whose wrapping has changed", counted(len(changed), "document"))
         choices = {
             workspace.encoder,
@@ -57,9 +58,9 @@ def unwrap_again(workspace: Workspace) -> None:
         }
         digests = {documents.digest_of(store, identifier) for identifier in changed}
         workspace.vectors.forget(digests, but=workspace.irreplaceable(choices))
-        workloads = list(map(workload, _stored(store, changed)))
+        workloads = list(map(workload, _texts(store, changed)))
         survey.record_main_language(workspace)
-        texts = {d.id: survey.opening(d.text, unwrap(d.text)) for d in _stored(store, changed)}
+        texts = {d.id: survey.opening(d.text, unwrap(d.text)) for d in _texts(store, changed)}
         languages = survey.languages_of(workspace, texts)
         with start_workers(workspace, workloads) as workers:
             stored, total = _stored(store, changed), sum(workloads)
@@ -88,26 +89,24 @@ def cached_vectors(workspace: Workspace, selection: Selection, encoder: str) -> 
 
 def _encode_here(workspace: Workspace, model: Encoder, ids: Sequence[str]) -> _Encoded:
     with progress("Encoding", len(ids)) as advance:
-        for batch in batches(_stored(workspace.store, ids), lambda _: 1, _TEXTS_A_CALL):
+        for batch in batches(_texts(workspace.store, ids), lambda _: 1, _TEXTS_A_CALL):
             yield batch, model.encode([content_of(workspace.store, document.id) for document in batch])
             advance(len(batch))
 
 
 def _encode_by_workers(workspace: Workspace, model: Encoder, ids: Sequence[str]) -> _Encoded:
     store = workspace.store
-    workloads = list(map(workload, _stored(store, ids)))
-    texts, unwrap = _stored(store, ids), lambda document: read_asides(store, document.id)
+    workloads = list(map(workload, _texts(store, ids)))
+    texts, unwrap = _texts(store, ids), lambda document: read_asides(store, document.id)
     with start_workers(workspace, workloads, to_parse=False) as workers:
         for batch, result in results(workers, texts, sum(workloads), unwrap, None, (model,)):
             yield batch, result.vectors[model.name]
 
 
+def _texts(store: Store, ids: Iterable[str]) -> Iterator[Document]:
+    """Without their metadata, which is far slower to read."""
+    return (Document(identifier, documents.text_of(store, identifier), "", "", {}) for identifier in ids)
+
+
 def _stored(store: Store, ids: Iterable[str]) -> Iterator[Document]:
-    for identifier in ids:
-        yield Document(
-            identifier,
-            documents.text_of(store, identifier),
-            "",
-            "",
-            documents.stored_metadata(store, identifier),
-        )
+    return (replace(d, metadata=documents.stored_metadata(store, d.id)) for d in _texts(store, ids))

@@ -40,7 +40,8 @@ from kgcluster.records import Lens
 
 # Looking one document's rows up costs about as much as scanning, or loading from the cache, this many.
 _SCANNED_PER_LOOKUP, _CACHED_PER_LOOKUP = 10, 300
-_MOST_LOOKUPS = 500
+# Past this many documents, lookups must pay several times over, since a scan fills the cache for later calls.
+_MANY_LOOKUPS, _MARGIN = 500, 4
 _SOLUTIONS_AT_ONCE = 1_000
 _ALWAYS_NEEDED = ("counts/words", "counts/repeats", "counts/tallies", "features/terms", "features/names")
 
@@ -205,10 +206,9 @@ class GraphViews(Mapping[str, View]):
         return as_view(once.rows(self._documents) + again, once.names)
 
     def _are_few(self, lookup_cost: int) -> bool:
-        """Whether the store has over `lookup_cost` times as many documents as these."""
-        if len(self._documents) > _MOST_LOOKUPS:
-            return False
-        return any(islice(documents.identifiers(self._store), lookup_cost * len(self._documents), None))
+        """Whether these documents are so small a part of the store that looking them up is the faster way."""
+        margin = _MARGIN if len(self._documents) > _MANY_LOOKUPS else 1
+        return self._store.manifest.next_sequence > margin * lookup_cost * len(self._documents)
 
     def _table(self, query: Query, keys: Sequence[str]) -> Table:
         """A table that covers `keys`: looked up one by one if they are few, else the whole."""

@@ -57,7 +57,8 @@ def test_looking_rows_up_gives_what_a_scan_gives(store_copy, monkeypatch):
     shutil.rmtree(store_copy / "data-1" / "cache")
     with Corpus(store_copy) as corpus:
         looked_up = {view: row(corpus, view, "oil-1", few) for view in corpus.features(few).views}
-        monkeypatch.setattr(views, "_MOST_LOOKUPS", 0)
+        monkeypatch.setattr(views, "_MANY_LOOKUPS", 0)
+        monkeypatch.setattr(views, "_MARGIN", 1_000)
         assert looked_up == {view: row(corpus, view, "oil-1", few) for view in looked_up}
 
 
