@@ -15,7 +15,7 @@ STAGES = {
     "store": ["kg.loading:Loader.add", "kg.loading:Loader.add_shared", "kg.store:Store.load"],
     "SPARQL": ["queries.views:GraphViews.__getitem__"],
     "cluster": ["cluster.fusion:Fusion.fit"],
-    "name": ["runs.fit:describe"],
+    "name": ["runs.fit:label"],
 }
 
 

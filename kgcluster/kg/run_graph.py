@@ -284,7 +284,7 @@ def _left_out(store: Store, run: int) -> set[str]:
 
 
 def _read_memberships(store: Store, run: int) -> list[Membership]:
-    """A property at a time, which is three times as fast as a membership at a time."""
+    """A property at a time, which is much faster than a membership at a time."""
     facts: dict[str, dict[str, Any]] = {iri: {} for iri in _membership_iris(store, run)}
     for property_, (field, read) in _MEMBERSHIP_FIELDS.items():
         for iri, value in scan(store, property_, store.iris.run(run)):
