@@ -19,8 +19,8 @@ from kgcluster import Corpus
 from kgcluster.kg.store import is_store
 
 BASE = "https://example.org/soak/"
-# When a run started, and after how many writes, rightly differ.
-INCIDENTAL = ("startedAtTime", "runFingerprint")
+# When a run started and ended, and after how many writes, rightly differ.
+INCIDENTAL = ("startedAtTime", "endedAtTime", "runFingerprint")
 
 
 def start(source: Path, store: Path) -> subprocess.Popen[str]:
